@@ -1,0 +1,52 @@
+"""Find and validate subtypes in clinical cohorts, or learn that there are none."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from asdsubtype import cluster, datasets, metrics, plotting
+    from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
+    from asdsubtype.io import read_cohort
+    from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector
+    from asdsubtype.study import Study, find_subtypes
+
+__all__ = [
+    "BaseSubtyper",
+    "ConsensusSubsampler",
+    "Evidence",
+    "GapStatisticSelector",
+    "Study",
+    "SubtypeTest",
+    "cluster",
+    "datasets",
+    "find_subtypes",
+    "metrics",
+    "plotting",
+    "read_cohort",
+]
+
+# Imported on first use: scikit-learn and numba take seconds that `asdsubtype --help` need not.
+_HOMES = {
+    "BaseSubtyper": "evidence",
+    "ConsensusSubsampler": "selection",
+    "Evidence": "evidence",
+    "GapStatisticSelector": "selection",
+    "Study": "study",
+    "SubtypeTest": "evidence",
+    "find_subtypes": "study",
+    "read_cohort": "io",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
