@@ -1,0 +1,44 @@
+"""What every method shares: kernels, resampling, input checks and Monte Carlo p-values."""
+
+from asdsubtype._core._kernel import inlined, kernel
+from asdsubtype._core._labels import (
+    canonical_order,
+    count_distinct_rows,
+    encode_labels,
+    number_by_size,
+)
+from asdsubtype._core._missing_codes import refuse_missing_codes
+from asdsubtype._core._parameters import check_choice, check_count, check_fraction
+from asdsubtype._core._progress import with_callbacks
+from asdsubtype._core._pvalues import monte_carlo_pvalue
+from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for
+from asdsubtype._core._scores import Scores, as_frame, check_aligned, check_scores
+from asdsubtype._core._subsamples import Subsampler
+from asdsubtype._core._types import Bools, Floats, Ints, Seed
+
+__all__ = [
+    "Bools",
+    "Floats",
+    "Ints",
+    "Resampler",
+    "ResamplingMixin",
+    "Scores",
+    "Seed",
+    "Subsampler",
+    "as_frame",
+    "block_size_for",
+    "canonical_order",
+    "check_aligned",
+    "check_choice",
+    "check_count",
+    "check_fraction",
+    "check_scores",
+    "count_distinct_rows",
+    "encode_labels",
+    "inlined",
+    "kernel",
+    "monte_carlo_pvalue",
+    "number_by_size",
+    "refuse_missing_codes",
+    "with_callbacks",
+]

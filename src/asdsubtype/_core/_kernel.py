@@ -1,0 +1,51 @@
+"""The decorator that compiles a loop and caches it on disk."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import is_jitted
+
+from asdsubtype._core import _lanes
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile `function` with numba: cached on disk, and free of the GIL.
+
+    numba invalidates its cache only when the kernel's own file changes, so a caller would go on
+    running an old helper or constant from another file, even after an upgrade. numba names cache
+    files after ``__qualname__``; a digest there of all that gets compiled in prevents this.
+    Kernels must therefore import helpers and constants by name, at the top of their file.
+    """
+    return _compile(function, forceinline=False)
+
+
+def inlined(function: F) -> F:
+    """Compile a helper of an inner loop, to be pasted into the kernels that call it."""
+    return _compile(function, forceinline=True, no_cpython_wrapper=True)
+
+
+def _compile(function: F, **options: Any) -> F:
+    function.__qualname__ += "_" + _digest(function)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # neither the package nor the user's cache folder is writable
+        return cast(F, numba.njit(**options)(function))
+
+
+def _digest(function: Callable[..., Any]) -> str:
+    """Hash the function's file, how it is compiled, and the kernels and constants it can see."""
+    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    for path in (function.__code__.co_filename, __file__, _lanes.__file__):
+        digest.update(Path(path).read_bytes())
+    for name, value in function.__globals__.items():
+        if is_jitted(value):
+            digest.update(value.__qualname__.encode())  # ends in that kernel's own digest
+        elif name.isupper() and isinstance(value, int | float | tuple):
+            digest.update(repr(value).encode())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,119 @@
+"""Turn a user's table into a clean matrix, or say which cell prevents it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array
+
+from asdsubtype._core._types import Floats
+
+# Beyond these, sums of squares overflow or vanish.
+LARGEST_VALUE, SMALLEST_RANGE = 1e100, 1e-100
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A finite, C-ordered float64 matrix, with the caller's names for its rows and columns."""
+
+    values: Floats
+    index: pd.Index
+    columns: pd.Index
+
+    @property
+    def names(self) -> list[str]:
+        """The columns as error messages quote them."""
+        return [repr(name) for name in self.columns.tolist()]
+
+
+def as_frame(table: Any) -> pd.DataFrame | None:
+    """Give any library's data frame as a pandas one, or None if `table` is not a frame."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    frame = nw.from_native(table, eager_only=True, pass_through=True)
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    # Column by column, because polars needs pyarrow to convert a whole frame.
+    return pd.DataFrame({name: frame[name].to_numpy() for name in frame.columns})
+
+
+def check_scores(X: Any, *, min_rows: int = 1) -> Scores:
+    """Accept an array or data frame of finite numbers, with at least `min_rows` rows."""
+    if np.ma.isMaskedArray(X):
+        X = X.astype(float).filled(np.nan)
+    frame = as_frame(X)
+    if frame is None and (array := np.asarray(X)).ndim == 2 and array.dtype.kind in "OUS":
+        frame = pd.DataFrame(array)
+    if frame is not None:
+        _refuse_non_numeric(frame)
+        X = frame.to_numpy(dtype=float, na_value=np.nan)
+    values = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
+    if len(values) < min_rows:
+        raise ValueError(
+            f"Too few rows: n_samples={len(values)}, and at least {min_rows} are needed. "
+            "Give one row per participant and one column per score."
+        )
+    if frame is None:
+        frame = pd.DataFrame(values, copy=False)
+    scores = Scores(np.require(values, requirements=["C", "W"]), frame.index, frame.columns)
+    _refuse_non_finite(scores)
+    return scores
+
+
+def check_aligned(X: Any, other: Any, name: str) -> None:
+    """Require `other` to have a value for each row of `X`, and the same index if both have one."""
+    if len(other) != len(X):
+        raise ValueError(f"{name} has {len(other)} values for {len(X)} rows. Give one per row.")
+    both_indexed = all(isinstance(table, pd.Series | pd.DataFrame) for table in (X, other))
+    if both_indexed and not X.index.equals(other.index):
+        raise ValueError(
+            f"{name} has another index than the table it goes with, so pairing them by position "
+            f"could mix up participants. Align them by ID first, with .loc."
+        )
+
+
+def _refuse_non_numeric(frame: pd.DataFrame) -> None:
+    for position, (name, dtype) in enumerate(frame.dtypes.items()):
+        if dtype.kind in "biuf":
+            continue
+        column = frame.iloc[:, position].dropna()
+        if isinstance(dtype, pd.CategoricalDtype) or dtype.kind in "cmM":
+            raise ValueError(
+                f"Column {name!r} has type {dtype}, with values such as {column.head(3).tolist()}. "
+                "Scores must be real numbers: convert the column, or leave it out."
+            )
+        text = column[[isinstance(value, str | bytes) for value in column]]
+        if text.empty:
+            continue
+        words = text[pd.to_numeric(text, errors="coerce").isna()]
+        if words.empty:
+            raise ValueError(
+                f"Column {name!r} holds numbers stored as text, such as {text.iloc[0]!r}. "
+                "Convert it with pandas.to_numeric if it is a score, or leave it out."
+            )
+        raise ValueError(
+            f"Column {name!r} holds text in {len(words)} of {len(frame)} rows, first "
+            f"{words.iloc[0]!r} in row {words.index[0]}. Scores must be numbers. Correct the "
+            "value, leave the column out or, if it means missing, declare it with "
+            f"read_cohort(..., missing_values=[{words.iloc[0]!r}]) or --missing."
+        )
+
+
+def _refuse_non_finite(scores: Scores) -> None:
+    X = scores.values
+    if not (np.abs(X) <= LARGEST_VALUE).all():
+        for is_bad, what, remedy in (
+            (np.isnan(X), "NaN", "Leave out or impute those rows; find_subtypes sets them aside"),
+            (np.isinf(X), "infinity", "Look for a division by zero or a log of zero"),
+            (np.abs(X) > LARGEST_VALUE, f"values beyond {LARGEST_VALUE:g}", "Rescale it"),
+        ):
+            for j in np.flatnonzero(is_bad.any(axis=0)):
+                raise ValueError(
+                    f"Column {scores.names[j]} holds {what} in {is_bad[:, j].sum()} of {len(X)} "
+                    f"rows, first in row {scores.index[is_bad[:, j].argmax()]}. {remedy}."
+                )
+    ranges = np.ptp(X, axis=0)
+    for j in np.flatnonzero((ranges > 0) & (ranges < SMALLEST_RANGE)):
+        raise ValueError(f"Column {scores.names[j]} varies by only {ranges[j]:g}. Rescale it.")
