@@ -1,0 +1,13 @@
+"""Simulated cohorts whose truth is known."""
+
+from asdsubtype.datasets._achievement import make_achievement_cohort
+from asdsubtype.datasets._one_population import ONE_POPULATION_SHAPES, make_one_population
+from asdsubtype.datasets._subtypes import SUBTYPE_PATTERNS, make_subtypes
+
+__all__ = [
+    "ONE_POPULATION_SHAPES",
+    "SUBTYPE_PATTERNS",
+    "make_achievement_cohort",
+    "make_one_population",
+    "make_subtypes",
+]
