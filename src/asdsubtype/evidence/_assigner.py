@@ -1,0 +1,73 @@
+"""Assign participants to known groups, by linear discriminant analysis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from asdsubtype._core import Floats, Ints
+from asdsubtype.evidence._components import column_scales, principal_axes
+from asdsubtype.evidence._gap_kernels import TOTAL_VARIANCE
+
+# Wide tables are reduced first, or the discriminant would fit noise.
+ROWS_PER_COMPONENT, MAX_COMPONENTS = 5, 50
+
+
+@dataclass(frozen=True)
+class Assigner:
+    """Gaussian groups with one covariance. It holds no participant's row.
+
+    Attributes
+    ----------
+    mean : ndarray of shape (n_features,)
+    axes : ndarray of shape (n_features, r)
+        Turn centred scores into coordinates that are uncorrelated within groups and overall,
+        with an overall variance of 1.
+    variances : ndarray of shape (r,)
+        Of those coordinates, within groups.
+    centres : ndarray of shape (n_groups, r)
+    shares : ndarray of shape (n_groups,)
+    """
+
+    mean: Floats
+    axes: Floats
+    variances: Floats
+    centres: Floats
+    shares: Floats
+
+    @classmethod
+    def fit(cls, X: Floats, labels: Ints) -> "Assigner":
+        """Learn the groups in `labels`, numbered in ascending order."""
+        members = (labels == np.unique(labels)[:, None]).astype(float)
+        mean, scales, shares = X.mean(axis=0), column_scales(X), members.mean(axis=1)
+        if len(members) == 1:
+            return cls(mean, np.empty((len(mean), 0)), np.empty(0), np.empty((1, 0)), shares)
+
+        standardised = (X - mean) / scales
+        most = min(MAX_COMPONENTS, max(len(members) - 1, len(X) // ROWS_PER_COMPONENT))
+        variances, axes = principal_axes(standardised, most)
+        axes = axes / np.sqrt(variances)
+        centres = members @ standardised @ axes / members.sum(axis=1, keepdims=True)
+        between, rotation = np.linalg.eigh(centres.T * shares @ centres)
+        # Groups differ along one axis fewer than there are of them.
+        between, rotation = between[1 - len(members) :], rotation[:, 1 - len(members) :]
+        axes = axes @ rotation / scales[:, None]
+        return cls(mean, axes, TOTAL_VARIANCE - between, centres @ rotation, shares)
+
+    def predict(self, X: Floats) -> Ints:
+        """Give each row's most probable group."""
+        return self._log_ratios(X).argmax(axis=1)
+
+    def probabilities(self, X: Floats) -> Floats:
+        """Give each row's probability of each group."""
+        return softmax(self._log_ratios(X), axis=1)
+
+    def gain(self, X: Floats) -> Floats:
+        """Give each row's log-likelihood under the groups, less that under one Gaussian."""
+        return logsumexp(self._log_ratios(X), axis=1)
+
+    def _log_ratios(self, X: Floats) -> Floats:
+        coordinates = (X - self.mean) @ self.axes
+        within = np.sum((coordinates[:, None] - self.centres) ** 2 / self.variances, axis=2)
+        overall = np.sum(coordinates**2, axis=1, keepdims=True)
+        return np.log(self.shares) + (overall - within - np.log(self.variances).sum()) / 2

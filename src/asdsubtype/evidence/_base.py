@@ -1,0 +1,367 @@
+"""What every subtyper inherits: input checks, the test, labels, and prediction."""
+
+import html
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClusterMixin, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from asdsubtype._core import (
+    Floats,
+    Ints,
+    ResamplingMixin,
+    Scores,
+    Seed,
+    check_aligned,
+    check_choice,
+    check_count,
+    check_scores,
+    count_distinct_rows,
+    encode_labels,
+    number_by_size,
+    refuse_missing_codes,
+    with_callbacks,
+)
+from asdsubtype.evidence._context import FitContext
+from asdsubtype.evidence._examination import Examination
+from asdsubtype.evidence._gaps import Gaps
+from asdsubtype.evidence._prepare import MIN_ROWS
+
+Requirement = Literal["separated", "overlapping"] | None
+
+
+class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimator, ABC):
+    """A method that proposes groups, and reports them only if the evidence supports them.
+
+    To add a method, subclass this and write :meth:`propose_partitions`.
+
+    Parameters
+    ----------
+    n_clusters : "auto" or int, default="auto"
+        An integer forces that many groups, as descriptive strata. The evidence is still reported.
+    max_clusters : int, default=8
+        The most groups to consider.
+    require : {"separated", "overlapping", None}, default="separated"
+        The grade needed to report more than one group. Under "separated", groups with no gap
+        between them are merged. None skips the test and follows the method's own choice.
+    check_codes : bool, default=True
+        Refuse values that look like missing-value codes, such as -9999.
+    n_jobs : int or None, default=None
+        Workers, as in joblib. They never change the result.
+    random_state : int, Generator, RandomState or None, default=None
+        Fixes the result. The seed used is recorded in ``evidence_.seed``.
+
+    Attributes
+    ----------
+    evidence_ : Evidence or None
+        The verdict; None if ``require=None``.
+    n_clusters_ : int
+        The number of groups reported: 1 unless the required grade is met.
+    labels_ : ndarray of shape (n_samples,)
+        Groups, from 0 by falling size. -1 marks noise and clusters too small to be a subtype.
+    candidate_labels_ : ndarray of shape (n_samples,)
+        The method's best partition into two or more, whatever the grade.
+    best_k_ : int
+        The number of groups that the method itself prefers, before the test.
+    partitions_ : DataFrame
+        Every proposed partition, with one column per k.
+    centers_ : DataFrame of shape (n_clusters_, n_features)
+        The mean scores of each group.
+    gaps_ : DataFrame
+        For each pair of neighbouring groups (candidates, if one group is reported), the gap's
+        `score` and its `depth`: the lowest density between them over the lower peak.
+    projection_ : DataFrame of shape (n_samples, len(gaps_))
+        Each participant's place on the axis from one group's centre (0) to the other's (1).
+        NaN for outliers, rows not tested, and rows that lie off towards a third group.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+
+    Examples
+    --------
+    >>> from sklearn.mixture import GaussianMixture
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> class MixtureSubtypes(BaseSubtyper):
+    ...     def propose_partitions(self, X, context):
+    ...         mixtures = [
+    ...             GaussianMixture(k, random_state=context.resampler.seed).fit(X)
+    ...             for k in range(1, context.max_clusters + 1)
+    ...         ]
+    ...         return [m.predict(X) for m in sorted(mixtures, key=lambda m: m.bic(X))]
+    >>> X, _ = make_subtypes(separation=6, random_state=0)
+    >>> MixtureSubtypes(max_clusters=4, random_state=0).fit(X).n_clusters_
+    2
+    """
+
+    def __init__(
+        self,
+        *,
+        n_clusters: int | Literal["auto"] = "auto",
+        max_clusters: int = 8,
+        require: Requirement = "separated",
+        check_codes: bool = True,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.max_clusters = max_clusters
+        self.require = require
+        self.check_codes = check_codes
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    @abstractmethod
+    def propose_partitions(self, X: Floats, context: FitContext) -> Iterable[Any]:
+        """Give partitions of the rows, best first, and store any results of the method's own.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n_samples, n_features)
+            Finite scores, in the caller's order and units. Do not modify them.
+        context : FitContext
+            Limits, random streams and names.
+
+        Returns
+        -------
+        iterable of array-like of shape (n_samples,)
+            Integer labels, with -1 for noise. Put a single group first if the method prefers one.
+        """
+
+    @with_callbacks
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
+        """Test the cohort for subtypes, and label its participants.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            Complete numeric scores of at least 10 participants.
+        y : None
+            Ignored.
+        groups : array-like of shape (n_samples,), default=None
+            The family or person that each row comes from, if rows are not independent. The test
+            uses one row of each, and subsamples keep them whole.
+
+        Returns
+        -------
+        self
+        """
+        self._check_parameters()
+        scores = self._check_input(X, reset=True)
+        if groups is not None:
+            check_aligned(X, groups, "groups")
+            groups = encode_labels(groups, "groups")[0]
+        X, max_clusters = scores.values, self._feasible_clusters(scores)
+
+        with self._resampling() as resampler:
+            exam = Examination(X, groups, resampler)
+            context = FitContext(
+                max_clusters, resampler, scores.index, scores.columns, groups, exam
+            )
+            proposals = _by_count(self.propose_partitions(X, context), X)
+            self.evidence_ = None if self.require is None else exam.evidence()
+            self.best_k_ = next(iter(proposals))
+            candidate = next((proposals[k] for k in proposals if k > 1), np.zeros(len(X), int))
+            labels = self._decide(proposals, candidate, exam)
+
+        self.partitions_ = pd.DataFrame(dict(sorted(proposals.items())), index=scores.index)
+        self.partitions_.columns.name = "k"
+        self.candidate_labels_ = candidate
+        self.labels_ = number_by_size(labels, X)
+        self._assigner = exam.assigner(self.labels_)
+        self.n_clusters_ = int(self.labels_.max()) + 1
+        self.centers_ = pd.DataFrame(
+            [X[self.labels_ == group].mean(axis=0) for group in range(self.n_clusters_)],
+            columns=scores.columns,
+        ).rename_axis("subtype")
+        shown = self.labels_ if self.n_clusters_ > 1 else candidate
+        self._store_gaps(self._gaps(shown, exam), exam.rows, scores.index)
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """Assign participants to the reported groups, by linear discriminant analysis.
+
+        For the rows of `fit`, this can differ from `labels_` at the border between groups.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The same scores as in `fit`. One row will do.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
+        values = self._check_input(X, reset=False).values
+        return self._assigner.predict(values)
+
+    def transform(self, X: Any) -> Floats:
+        """Give each participant's probability of belonging to each reported group.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The same scores as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_clusters_)
+            Rows sum to 1. They take the groups as given, so they understate the uncertainty.
+        """
+        values = self._check_input(X, reset=False).values
+        return self._assigner.probabilities(values)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Measure how much better the groups describe `X` than one population does.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            Held-out scores.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+            The mean gain in Gaussian log-likelihood: 0 for one group, and free of the units.
+        """
+        values = self._check_input(X, reset=False).values
+        return float(self._assigner.gain(values).mean())
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Name the columns of `transform`: "subtype_0", "subtype_1", and so on."""
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # for its checks
+        return np.array([f"subtype_{group}" for group in range(self.n_clusters_)], dtype=object)
+
+    def summary(self) -> pd.DataFrame:
+        """Give the size and mean scores of each reported group."""
+        check_is_fitted(self)
+        sizes = pd.Series(np.bincount(self.labels_ + 1)[1:], name="n_participants")
+        return pd.concat([sizes, self.centers_], axis=1).rename_axis("subtype")
+
+    def verdict(self) -> str:
+        """Say in words what is reported, and on what evidence."""
+        check_is_fitted(self)
+        tested = "The test for subtypes was skipped." if self.evidence_ is None else self.evidence_
+        return f"{self._describe_groups()}\n{tested}"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "projection_")
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        bundle = super()._repr_mimebundle_(**kwargs)
+        if self.__sklearn_is_fitted__():
+            bundle["text/plain"] += "\n" + self.verdict()
+            if "text/html" in bundle:
+                lines = "".join(
+                    f"<p>{html.escape(line)}</p>" for line in self.verdict().split("\n")
+                )
+                table = self.summary().to_html(max_cols=12, float_format="{:.4g}".format)
+                bundle["text/html"] = lines + table + bundle["text/html"]
+        return bundle
+
+    def _check_parameters(self) -> None:
+        if self.n_clusters != "auto":
+            check_count('n_clusters, if not "auto",', self.n_clusters, 1)
+        check_count("max_clusters", self.max_clusters, 2)
+        check_choice("require", self.require, ["separated", "overlapping", None])
+
+    def _check_input(self, X: Any, *, reset: bool) -> Scores:
+        if reset:
+            # A refit that fails must not pass for the fit before it.
+            vars(self).pop("projection_", None)
+        else:
+            check_is_fitted(self)
+        scores = check_scores(X, min_rows=MIN_ROWS if reset else 1)
+        validate_data(self, X, skip_check_array=True, reset=reset)
+        if reset:
+            self._extremes = np.array([scores.values.min(axis=0), scores.values.max(axis=0)])
+        if self.check_codes:
+            refuse_missing_codes(scores, None if reset else self._extremes)
+        return scores
+
+    def _feasible_clusters(self, scores: Scores) -> int:
+        X = scores.values
+        constant = scores.columns[np.ptp(X, axis=0) == 0].tolist()
+        if len(constant) == X.shape[1]:
+            raise ValueError(f"Every row is the same in {constant[:5]}. Choose scores that vary.")
+        if constant:
+            warnings.warn(
+                f"Constant columns play no part in finding subtypes: {constant[:10]}"
+                + f" and {len(constant) - 10} more." * (len(constant) > 10),
+                stacklevel=4,
+            )
+        forced = 1 if self.n_clusters == "auto" else self.n_clusters
+        feasible = min(count_distinct_rows(X), len(X) - 1)
+        if forced > feasible:
+            raise ValueError(f"n_clusters={forced}, but these rows allow at most {feasible}.")
+        return min(max(self.max_clusters, forced), feasible)
+
+    def _decide(self, proposals: dict[int, Ints], candidate: Ints, exam: Examination) -> Ints:
+        """Choose the labels to report. The test says whether to split, and the method how."""
+        one_group = np.zeros_like(candidate)
+        if self.n_clusters != "auto":
+            if self.n_clusters > 1 and self.n_clusters not in proposals:
+                raise ValueError(
+                    f"n_clusters={self.n_clusters}, but the method only found partitions into "
+                    f'{sorted(proposals)} groups. Choose one of those, or "auto".'
+                )
+            return proposals[self.n_clusters] if self.n_clusters > 1 else one_group
+        if self.evidence_ is None or self.require is None:
+            return candidate if self.best_k_ > 1 else one_group
+        if not self.evidence_.meets(self.require):
+            return one_group
+        labels = self._merge(candidate, exam) if self.require == "separated" else candidate
+        return labels if np.unique(labels[labels >= 0]).size > 1 else one_group
+
+    def _merge(self, candidate: Ints, exam: Examination) -> Ints:
+        return exam.merge_without_gap(candidate)
+
+    def _gaps(self, labels: Ints, exam: Examination) -> Gaps:
+        return exam.gaps(labels)
+
+    def _store_gaps(self, gaps: Gaps, rows: Ints, index: pd.Index) -> None:
+        first, second = gaps.edges.T
+        self.gaps_ = pd.DataFrame(
+            {"group_a": first, "group_b": second, "score": gaps.scores, "depth": gaps.depths}
+        )
+        places = np.full((len(index), len(first)), np.nan)
+        places[rows] = gaps.places.T
+        self.projection_ = pd.DataFrame(places, index=index)
+
+    def _describe_groups(self) -> str:
+        unspecified, *sizes = np.bincount(self.labels_ + 1).tolist()
+        separated = self.evidence_ is not None and self.evidence_.meets("separated")
+        if self.n_clusters_ == 1:
+            missed = separated and self.n_clusters == "auto"
+            return f"One group of {sizes[0]}." + missed * (
+                " The scores have a gap, but this method's partition does not follow it: "
+                "SubtypeTest() finds the one that does."
+            )
+        gated = self.n_clusters == "auto" and self.require == "separated"
+        kind = "subtypes" if gated else "descriptive strata"
+        listed = f"{', '.join(map(str, sizes[:-1]))} and {sizes[-1]}"
+        return f"{len(sizes)} {kind}, of {listed}." + (
+            f" Left unspecified: {unspecified}." if unspecified else ""
+        )
+
+
+def _by_count(proposals: Iterable[Any], X: Floats) -> dict[int, Ints]:
+    """Keep the best proposal for each number of groups, best first, numbered by size."""
+    by_count: dict[int, Ints] = {}
+    for proposal in proposals:
+        labels = np.asarray(proposal)
+        if labels.shape != (len(X),) or labels.dtype.kind not in "biu" or labels.min() < -1:
+            raise ValueError(
+                f"Each proposed partition must be {len(X)} integer labels from -1 up; got shape "
+                f"{labels.shape} and type {labels.dtype}. Return a list of label arrays."
+            )
+        labels = number_by_size(labels.astype(np.int64), X)
+        by_count.setdefault(max(int(labels.max()) + 1, 1), labels)
+    if not by_count:
+        raise ValueError("propose_partitions gave no partition. Return a list of label arrays.")
+    return by_count

@@ -1,0 +1,81 @@
+"""Whitened principal components: the space in which groups are sought."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri
+
+from asdsubtype._core import Floats, Ints
+
+# A direction with less than this share of the first one's variance is rounding error.
+MIN_RELATIVE_VARIANCE = 1e-8
+# A Gaussian cohort of any size has this many rows beyond the outlier limit, on average.
+EXPECTED_OUTLIERS = 0.1
+# The worst outliers inflate the variance and hide the next worst.
+OUTLIER_PASSES = 2
+
+
+@dataclass(frozen=True)
+class Components:
+    """Component scores of the rows that were kept.
+
+    Attributes
+    ----------
+    scores : ndarray of shape (n_kept, m)
+        Mean 0, variance 1 and uncorrelated.
+    kept : ndarray of shape (n_kept,)
+        The rows that were not set aside as outliers.
+    loadings : ndarray of shape (n_features, m)
+        Correlation of each column with each component.
+    """
+
+    scores: Floats
+    kept: Ints
+    loadings: Floats
+
+
+def column_scales(X: Floats) -> Floats:
+    """Give each column's standard deviation, or 1 if it is constant."""
+    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+
+
+def principal_axes(A: Floats, most: int) -> tuple[Floats, Floats]:
+    """Give the leading eigenvalues and eigenvectors of ``A'A / n``, via the smaller Gram matrix."""
+    n, p = A.shape
+    variances, vectors = np.linalg.eigh((A.T @ A if p <= n else A @ A.T) / n)
+    rank = min(most, np.sum(variances > MIN_RELATIVE_VARIANCE * variances[-1]))
+    variances, vectors = variances[::-1][:rank], vectors[:, ::-1][:, :rank]
+    return variances, vectors if p <= n else A.T @ vectors / np.sqrt(n * variances)
+
+
+def components(X: Floats, most: int, min_group_size: float) -> Components:
+    """Take up to `most` components of the z-scored columns, with outliers set aside.
+
+    k-means would otherwise spend a centre on them. Fewer than `min_group_size` rows go, so that
+    a real group never can.
+    """
+    n = len(X)
+    allowance = math.ceil(min_group_size) - 1
+    result = _whiten(X, np.arange(n), most)
+    for _ in range(OUTLIER_PASSES):
+        lengths = np.sum(result.scores**2, axis=1)
+        limit = chdtri(result.scores.shape[1], EXPECTED_OUTLIERS / n)
+        n_outliers = min(np.sum(lengths > limit), allowance - (n - len(lengths)))
+        if n_outliers == 0:
+            break
+        result = _whiten(X, np.sort(result.kept[np.argsort(lengths)[:-n_outliers]]), most)
+    return result
+
+
+def orthonormal_frame(draws: Floats) -> Floats:
+    """Centre and orthogonalise columns in turn, to variance 1, as components are."""
+    frame, triangle = np.linalg.qr(draws - draws.mean(axis=0))
+    return frame * (np.sign(np.diag(triangle)) * math.sqrt(len(draws)))
+
+
+def _whiten(X: Floats, kept: Ints, most: int) -> Components:
+    rows = X[kept]
+    standardised = (rows - rows.mean(axis=0)) / column_scales(rows)
+    variances, axes = principal_axes(standardised, most)
+    return Components(standardised @ (axes / np.sqrt(variances)), kept, axes * np.sqrt(variances))
