@@ -1,0 +1,238 @@
+"""Consensus clustering: how stable partitions are under subsampling."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from asdsubtype._core import (
+    Floats,
+    Ints,
+    Seed,
+    Subsampler,
+    block_size_for,
+    check_count,
+    number_by_size,
+)
+from asdsubtype.cluster import CompiledClusterer, Trees, as_clusterer
+from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
+from asdsubtype.metrics import adjusted_rand, recovery_rates
+from asdsubtype.selection._consensus_statistics import (
+    ambiguous_share,
+    consensus_cdf,
+    mean_consensus,
+)
+from asdsubtype.selection._consensus_tally import cluster_subsamples, tally
+
+# max_clusters * n * n. Matrices and counts then take about 2.5 GB: 5,000 rows at the default k.
+MAX_CELLS = 200_000_000
+# Counts are held in single precision, which is exact up to here.
+MAX_SUBSAMPLES = 2**24
+
+
+class ConsensusSubsampler(BaseSubtyper):
+    """Choose the number of clusters by their stability, and report them if they are separated.
+
+    Many subsamples are clustered. The consensus of two participants is the share of the
+    subsamples holding both in which they fall in one cluster. A cut through one population can
+    be perfectly stable, so by default the shared test decides whether there is more than one
+    group. The k whose least stable cluster has the highest Jaccard index decides how many.
+
+    Parameters
+    ----------
+    clusterer : str or estimator, default="ward"
+        "ward", "complete", "average", "single" or "kmeans", which are compiled; or a
+        scikit-learn clusterer, mixture or Pipeline that has `n_clusters` or `n_components`.
+        Distances are Euclidean, so scale the columns first if their units differ.
+    max_clusters : int, default=8
+        k runs from 2 to this, or to as many as the rows allow.
+    n_subsamples : int, default=10000
+        Subsamples, drawn without replacement.
+    subsample : float, default=0.8
+        The share of rows, or of `groups`, in a subsample.
+    n_clusters : "auto" or int, default="auto"
+        An integer forces that many groups, as descriptive strata. The evidence is still reported.
+    require : {"separated", "overlapping", None}, default="separated"
+        The grade needed to report more than one group. None skips the test, and the answer is
+        then never one group.
+    check_codes : bool, default=True
+        Refuse values that look like missing-value codes, such as -9999.
+    n_jobs : int or None, default=None
+        Workers, as in joblib. They never change the result.
+    random_state : int, Generator, RandomState or None, default=None
+        Fixes the result.
+
+    Attributes
+    ----------
+    consensus_ : dict of {k: ndarray of shape (n_samples, n_samples)}
+        NaN for a pair that was never drawn together. At most 5,000 rows with ``max_clusters=8``.
+    partitions_ : DataFrame
+        The consensus clusters at each k: an average-linkage cut of 1 - consensus. See
+        :class:`BaseSubtyper` for `labels_` and the other shared attributes.
+    whole_sample_partitions_ : DataFrame
+        What the clusterer finds in all the rows, with one column per k.
+    stability_ : DataFrame
+        By k: `pac` (the share of pairs with consensus in (0.1, 0.9]), `cdf_area`, `delta_area`,
+        `min_jaccard`, the mean `hit_rate` and `false_alarm_rate`, and the adjusted Rand index of
+        consensus and whole-sample clusters (`ari`) with its 95% interval (`ari_low`, `ari_high`).
+    cluster_stability_ : DataFrame
+        By k and whole-sample cluster: its `size`, its `jaccard` index (above 0.75 is commonly
+        called stable), the consensus cluster that is its `match`, the `hit_rate` and
+        `false_alarm_rate` of that match, and the mean `consensus` inside the match.
+    item_consensus_ : dict of {k: DataFrame of shape (n_samples, k)}
+        Each participant's mean consensus with the members of each consensus cluster.
+    linkage_ : ndarray of shape (n_samples - 1, 4) or None
+        The whole sample's SciPy tree, if `clusterer` names a linkage.
+
+    References
+    ----------
+    Chen et al. (2019), Clinical Psychological Science, doi:10.1177/2167702618809353.
+
+    Examples
+    --------
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes("simplex", n_subtypes=3, separation=7, random_state=0)
+    >>> consensus = ConsensusSubsampler(n_subsamples=200, random_state=0).fit(X)
+    >>> consensus.n_clusters_, consensus.consensus_[3].shape
+    (3, (114, 114))
+    """
+
+    def __init__(
+        self,
+        clusterer: Any = "ward",
+        *,
+        max_clusters: int = 8,
+        n_subsamples: int = 10_000,
+        subsample: float = 0.8,
+        n_clusters: int | Literal["auto"] = "auto",
+        require: Requirement = "separated",
+        check_codes: bool = True,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            n_clusters=n_clusters,
+            max_clusters=max_clusters,
+            require=require,
+            check_codes=check_codes,
+            n_jobs=n_jobs,
+            random_state=random_state,
+        )
+        self.clusterer = clusterer
+        self.n_subsamples = n_subsamples
+        self.subsample = subsample
+
+    @classmethod
+    def from_paper(cls, **overrides: Any) -> Self:
+        """Set up the protocol of Chen et al. (2019): complete linkage, k from 2 to 4, no test."""
+        protocol: dict[str, Any] = {"clusterer": "complete", "max_clusters": 4, "require": None}
+        return cls(**protocol | overrides)
+
+    def propose_partitions(self, X: Floats, context: FitContext) -> Iterable[Any]:
+        """Give the consensus partitions, most stable first."""
+        subsampler = Subsampler(X, self.subsample, context.groups)
+        most = min(context.max_clusters, subsampler.min_rows - 1)
+        self._check_size(len(X), most)
+        clusterer = as_clusterer(self.clusterer, len(X), context.columns.tolist())
+        # Everything is computed in canonical order, so that ties fall the same way.
+        X, restore = X[subsampler.order], np.argsort(subsampler.order)
+        found = clusterer.partition(X[restore], most, context.resampler.rng("clusterer"))
+        whole = [number_by_size(labels[subsampler.order], X) for labels in found.labels]
+        blocks = context.resampler.map(
+            "consensus subsamples",
+            cluster_subsamples,
+            X,
+            subsampler,
+            clusterer,
+            most,
+            n_resamples=self.n_subsamples,
+            block_size=block_size_for(clusterer.operations(*X.shape, most), most=256),
+            compiled=isinstance(clusterer, CompiledClusterer),
+        )
+        together, jaccard = tally(np.array(whole, np.int32), blocks)
+        _warn_of_pairs_never_drawn(together[0])
+
+        self.linkage_, self.consensus_, self.item_consensus_ = found.tree, {}, {}
+        proposals, clusters, rows = {}, {}, {}
+        for k in range(2, most + 1):
+            matrix = _consensus(together[k - 1], together[0])
+            labels = number_by_size(_consensus_clusters(matrix, k), X)
+            items, inside = mean_consensus(matrix, labels)
+            clusters[k] = _by_cluster(whole[k - 1], labels, jaccard[k - 1], inside)
+            rows[k] = _overall(whole[k - 1], labels, consensus_cdf(matrix), clusters[k])
+            proposals[k], self.consensus_[k] = labels[restore], matrix[restore][:, restore]
+            self.item_consensus_[k] = pd.DataFrame(items[restore], index=context.index)
+
+        self.whole_sample_partitions_ = pd.DataFrame(
+            {k: whole[k - 1][restore] for k in rows}, index=context.index
+        ).rename_axis(columns="k")
+        self.cluster_stability_ = pd.concat(clusters, names=["k", "cluster"])
+        self.stability_ = pd.DataFrame.from_dict(rows, orient="index").rename_axis("k")
+        area = self.stability_["cdf_area"]
+        self.stability_.insert(2, "delta_area", area.pct_change().fillna(area))
+        # Coarser cuts of well-separated groups are just as stable, so a tie goes to the finer.
+        ranking = sorted(rows, key=lambda k: (rows[k]["min_jaccard"], k), reverse=True)
+        return [proposals[k] for k in ranking]
+
+    def summary(self) -> pd.DataFrame:
+        """Give the stability measures and the method's choice, by k."""
+        check_is_fitted(self)
+        return self.stability_.assign(selected=self.stability_.index == self.best_k_)
+
+    def _check_size(self, n: int, max_clusters: int) -> None:
+        check_count("n_subsamples", self.n_subsamples, 1, MAX_SUBSAMPLES)
+        if max_clusters * n**2 > MAX_CELLS:
+            raise ValueError(
+                f"Consensus keeps an n x n matrix for each k: with max_clusters={max_clusters} it "
+                f"takes at most {int((MAX_CELLS / max_clusters) ** 0.5):,} rows; got {n:,}. Lower "
+                "max_clusters, fit on a sample and predict the rest, or use SubtypeTest."
+            )
+
+
+def _consensus(together: Floats, drawn: Floats) -> Floats:
+    """Divide two lower triangles of counts, and mirror the result."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = np.divide(together, drawn, dtype=float)
+    matrix = np.where(np.tri(len(shares), dtype=bool), shares, shares.T)
+    np.fill_diagonal(matrix, 1)
+    return matrix
+
+
+def _consensus_clusters(consensus: Floats, k: int) -> Ints:
+    """Cluster a consensus matrix, in which a pair never drawn counts as an average pair."""
+    unknown = np.isnan(consensus)
+    filled = np.where(unknown, np.nanmean(consensus), consensus) if unknown.any() else consensus
+    return Trees.of_dissimilarities(1 - filled).cut(k)[0, -1]
+
+
+def _warn_of_pairs_never_drawn(drawn: Floats) -> None:
+    if never := np.tril(drawn == 0, k=-1).sum():
+        warnings.warn(
+            f"{never} pairs of participants were never in the same subsample, so their consensus "
+            "is NaN. Raise n_subsamples.",
+            stacklevel=5,
+        )
+
+
+def _by_cluster(whole: Ints, labels: Ints, jaccard: Floats, inside: Floats) -> pd.DataFrame:
+    table = recovery_rates(whole, labels)
+    table.insert(1, "jaccard", jaccard[: len(table)])
+    table["consensus"] = inside[table["match"].to_numpy()]
+    return table
+
+
+def _overall(whole: Ints, labels: Ints, cdf: Floats, clusters: pd.DataFrame) -> dict[str, float]:
+    agreement = adjusted_rand(whole, labels)
+    return {
+        "pac": ambiguous_share(cdf),
+        "cdf_area": cdf.mean(),
+        "min_jaccard": clusters["jaccard"].min(),
+        "hit_rate": clusters["hit_rate"].mean(),
+        "false_alarm_rate": clusters["false_alarm_rate"].mean(),
+        "ari": agreement.value,
+        "ari_low": agreement.low,
+        "ari_high": agreement.high,
+    }
