@@ -116,5 +116,5 @@ def test_ward_and_single_linkage_need_no_distance_matrix(method):
 
 
 def test_a_matrix_too_large_is_refused():
-    with pytest.raises(ValueError, match="at most 20,000 rows; got 20,001. Use 'ward'"):
+    with pytest.raises(ValueError, match=r"at most 20,000 rows; got 20,001\. Use 'ward'"):
         linkage(np.arange(20_001.0)[:, None], "complete")

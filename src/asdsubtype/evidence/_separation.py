@@ -1,4 +1,4 @@
-"""Stage 4a: is some gap clearer than the best that a flat cloud shows by chance?"""
+"""Stage 4a: test the clearest gap against the best that a flat cloud shows by chance."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache

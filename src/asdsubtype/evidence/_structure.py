@@ -1,4 +1,4 @@
-"""Stage 4b: do k-means groups fit better than in one population with these correlations?
+"""Stage 4b: test whether k-means fits better than in one population with these correlations.
 
 The null is a Gaussian copula. Working on normal scores makes skew, floors and ceilings harmless.
 """

@@ -64,7 +64,11 @@ def adjusted_rand(first: Any, second: Any, *, confidence: float = 0.95) -> Adjus
     '0.68 (0.50 to 0.85)'
     """
     check_fraction("confidence", confidence)
-    table, _, _ = _contingency(first, second)
+    return adjusted_rand_of_table(_named_contingency(first, second)[0], confidence)
+
+
+def adjusted_rand_of_table(table: Ints, confidence: float = 0.95) -> AdjustedRand:
+    """Compute the index from a contingency table."""
     rows, columns, n = table.sum(axis=1), table.sum(axis=0), int(table.sum())
     # In exact arithmetic, because the null variance is a small difference of huge terms.
     in_rows, in_columns = _tuples(rows, 2) / 2, _tuples(columns, 2) / 2
@@ -114,31 +118,39 @@ def recovery_rates(reference: Any, found: Any) -> pd.DataFrame:
     >>> rates.loc["a", ["match", "hit_rate", "false_alarm_rate"]].astype(float).round(2).tolist()
     [1.0, 1.0, 0.33]
     """
-    table, groups, others = _contingency(reference, found)
+    table, groups, others = _named_contingency(reference, found)
+    rates = recovery_of_table(table)
+    names = [*others, None]
+    return pd.DataFrame(rates | {"match": [names[match] for match in rates["match"]]}, index=groups)
+
+
+def recovery_of_table(table: Ints) -> dict[str, Any]:
+    """Compute the rates from a contingency table. `match` is a column of it, or -1."""
     sizes, (rows, matches) = table.sum(axis=1), linear_sum_assignment(table, maximize=True)
-    hits, alarms, match = np.zeros(len(groups)), np.zeros(len(groups)), np.full(len(groups), None)
-    hits[rows], match[rows] = table[rows, matches], others.to_numpy()[matches]
+    hits, alarms, match = np.zeros(len(table)), np.zeros(len(table)), np.full(len(table), -1)
+    hits[rows], match[rows] = table[rows, matches], matches
     alarms[rows] = table.sum(axis=0)[matches] - hits[rows]
-    return pd.DataFrame(
-        {
-            "size": sizes,
-            "match": match.tolist(),
-            "hit_rate": hits / sizes,
-            "false_alarm_rate": alarms / np.maximum(sizes.sum() - sizes, 1),
-        },
-        index=groups,
-    )
+    return {
+        "size": sizes,
+        "match": match,
+        "hit_rate": hits / sizes,
+        "false_alarm_rate": alarms / np.maximum(sizes.sum() - sizes, 1),
+    }
 
 
-def _contingency(first: Any, second: Any) -> tuple[Ints, pd.Index, pd.Index]:
+def contingency(rows: Ints, columns: Ints) -> Ints:
+    """Cross-tabulate two partitions that are numbered from 0."""
+    shape = rows.max() + 1, columns.max() + 1
+    return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def _named_contingency(first: Any, second: Any) -> tuple[Ints, pd.Index, pd.Index]:
     check_aligned(first, second, "The second partition")
     if len(first) == 0:
         raise ValueError("The partitions are empty. Give one label per participant.")
     rows, row_names = encode_labels(first, "The first partition")
     columns, column_names = encode_labels(second, "The second partition")
-    shape = len(row_names), len(column_names)
-    table = np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
-    return table, row_names, column_names
+    return contingency(rows, columns), row_names, column_names
 
 
 def _tuples(counts: Ints, size: int) -> Fraction:

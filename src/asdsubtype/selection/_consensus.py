@@ -17,14 +17,9 @@ from asdsubtype._core import (
     check_count,
     number_by_size,
 )
-from asdsubtype.cluster import CompiledClusterer, Trees, as_clusterer
+from asdsubtype.cluster import CompiledClusterer, as_clusterer
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
-from asdsubtype.metrics import adjusted_rand, recovery_rates
-from asdsubtype.selection._consensus_statistics import (
-    ambiguous_share,
-    consensus_cdf,
-    mean_consensus,
-)
+from asdsubtype.selection._consensus_statistics import Consensus
 from asdsubtype.selection._consensus_tally import cluster_subsamples, tally
 
 # max_clusters * n * n. Matrices and counts then take about 2.5 GB: 5,000 rows at the default k.
@@ -39,7 +34,7 @@ class ConsensusSubsampler(BaseSubtyper):
     Many subsamples are clustered. The consensus of two participants is the share of the
     subsamples holding both in which they fall in one cluster. A cut through one population can
     be perfectly stable, so by default the shared test decides whether there is more than one
-    group. The k whose least stable cluster has the highest Jaccard index decides how many.
+    group. The k with the fewest ambiguous pairs (the lowest PAC) decides how many.
 
     Parameters
     ----------
@@ -155,32 +150,38 @@ class ConsensusSubsampler(BaseSubtyper):
         together, jaccard = tally(np.array(whole, np.int32), blocks)
         _warn_of_pairs_never_drawn(together[0])
 
-        self.linkage_, self.consensus_, self.item_consensus_ = found.tree, {}, {}
-        proposals, clusters, rows = {}, {}, {}
-        for k in range(2, most + 1):
-            matrix = _consensus(together[k - 1], together[0])
-            labels = number_by_size(_consensus_clusters(matrix, k), X)
-            items, inside = mean_consensus(matrix, labels)
-            clusters[k] = _by_cluster(whole[k - 1], labels, jaccard[k - 1], inside)
-            rows[k] = _overall(whole[k - 1], labels, consensus_cdf(matrix), clusters[k])
-            proposals[k], self.consensus_[k] = labels[restore], matrix[restore][:, restore]
-            self.item_consensus_[k] = pd.DataFrame(items[restore], index=context.index)
-
-        self.whole_sample_partitions_ = pd.DataFrame(
-            {k: whole[k - 1][restore] for k in rows}, index=context.index
-        ).rename_axis(columns="k")
-        self.cluster_stability_ = pd.concat(clusters, names=["k", "cluster"])
-        self.stability_ = pd.DataFrame.from_dict(rows, orient="index").rename_axis("k")
-        area = self.stability_["cdf_area"]
-        self.stability_.insert(2, "delta_area", area.pct_change().fillna(area))
+        by_k = {
+            k: Consensus.of_counts(together[k - 1], together[0], k, X, whole[k - 1], jaccard[k - 1])
+            for k in range(2, most + 1)
+        }
+        self.linkage_ = found.tree
+        self._store(by_k, restore, context.index)
         # Coarser cuts of well-separated groups are just as stable, so a tie goes to the finer.
-        ranking = sorted(rows, key=lambda k: (rows[k]["min_jaccard"], k), reverse=True)
-        return [proposals[k] for k in ranking]
+        ranking = sorted(by_k, key=lambda k: (by_k[k].overall["pac"], -k))
+        return [by_k[k].labels[restore] for k in ranking]
 
     def summary(self) -> pd.DataFrame:
         """Give the stability measures and the method's choice, by k."""
         check_is_fitted(self)
         return self.stability_.assign(selected=self.stability_.index == self.best_k_)
+
+    def _store(self, by_k: dict[int, Consensus], restore: Ints, index: pd.Index) -> None:
+        ks, results = pd.Index(list(by_k), name="k"), list(by_k.values())
+        self.consensus_ = {k: _reorder(c.matrix, restore) for k, c in by_k.items()}
+        self.item_consensus_ = {k: pd.DataFrame(c.items[restore], index) for k, c in by_k.items()}
+        self.whole_sample_partitions_ = pd.DataFrame(
+            np.column_stack([c.whole[restore] for c in results]), index, ks
+        )
+        clusters = [(k, cluster) for k, c in by_k.items() for cluster in range(c.whole.max() + 1)]
+        columns = [c.by_cluster for c in results]
+        self.cluster_stability_ = pd.DataFrame(
+            {name: np.concatenate([column[name] for column in columns]) for name in columns[0]},
+            pd.MultiIndex.from_tuples(clusters, names=["k", "cluster"]),
+        )
+        self.stability_ = pd.DataFrame([c.overall for c in results], ks)
+        area = self.stability_["cdf_area"].to_numpy()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            self.stability_.insert(2, "delta_area", [area[0], *np.diff(area) / area[:-1]])
 
     def _check_size(self, n: int, max_clusters: int) -> None:
         check_count("n_subsamples", self.n_subsamples, 1, MAX_SUBSAMPLES)
@@ -192,20 +193,9 @@ class ConsensusSubsampler(BaseSubtyper):
             )
 
 
-def _consensus(together: Floats, drawn: Floats) -> Floats:
-    """Divide two lower triangles of counts, and mirror the result."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        shares = np.divide(together, drawn, dtype=float)
-    matrix = np.where(np.tri(len(shares), dtype=bool), shares, shares.T)
-    np.fill_diagonal(matrix, 1)
-    return matrix
-
-
-def _consensus_clusters(consensus: Floats, k: int) -> Ints:
-    """Cluster a consensus matrix, in which a pair never drawn counts as an average pair."""
-    unknown = np.isnan(consensus)
-    filled = np.where(unknown, np.nanmean(consensus), consensus) if unknown.any() else consensus
-    return Trees.of_dissimilarities(1 - filled).cut(k)[0, -1]
+def _reorder(matrix: Floats, order: Ints) -> Floats:
+    """Reorder rows and columns in place: a copy of every matrix would double the memory."""
+    return matrix.take(order, axis=0).take(order, axis=1, out=matrix)
 
 
 def _warn_of_pairs_never_drawn(drawn: Floats) -> None:
@@ -215,24 +205,3 @@ def _warn_of_pairs_never_drawn(drawn: Floats) -> None:
             "is NaN. Raise n_subsamples.",
             stacklevel=5,
         )
-
-
-def _by_cluster(whole: Ints, labels: Ints, jaccard: Floats, inside: Floats) -> pd.DataFrame:
-    table = recovery_rates(whole, labels)
-    table.insert(1, "jaccard", jaccard[: len(table)])
-    table["consensus"] = inside[table["match"].to_numpy()]
-    return table
-
-
-def _overall(whole: Ints, labels: Ints, cdf: Floats, clusters: pd.DataFrame) -> dict[str, float]:
-    agreement = adjusted_rand(whole, labels)
-    return {
-        "pac": ambiguous_share(cdf),
-        "cdf_area": cdf.mean(),
-        "min_jaccard": clusters["jaccard"].min(),
-        "hit_rate": clusters["hit_rate"].mean(),
-        "false_alarm_rate": clusters["false_alarm_rate"].mean(),
-        "ari": agreement.value,
-        "ari_low": agreement.low,
-        "ari_high": agreement.high,
-    }

@@ -1,12 +1,80 @@
-"""Summaries of a consensus matrix."""
+"""A consensus matrix, its clusters, and their stability."""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints
+from asdsubtype._core import Floats, Ints, number_by_size
+from asdsubtype.cluster import Trees
+from asdsubtype.metrics._agreement import adjusted_rand_of_table, contingency, recovery_of_table
 
 # A pair is ambiguous if its consensus is above the first and at most the second.
 AMBIGUOUS = (0.1, 0.9)
 CDF_GRID = np.arange(1, 101) / 100
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """The results at one k.
+
+    Attributes
+    ----------
+    matrix : ndarray of shape (n, n)
+    labels, whole : ndarray of shape (n,)
+        The clusters of the matrix, and those of the whole sample.
+    items : ndarray of shape (n, k)
+        Each row's mean consensus with each of the matrix's clusters.
+    by_cluster, overall : dict
+        Measures of stability, for each whole-sample cluster and for the partition.
+    """
+
+    matrix: Floats
+    labels: Ints
+    whole: Ints
+    items: Floats
+    by_cluster: dict[str, Any]
+    overall: dict[str, float]
+
+    @classmethod
+    def of_counts(
+        cls, together: Floats, drawn: Floats, k: int, X: Floats, whole: Ints, jaccard: Floats
+    ) -> "Consensus":
+        """Describe how often pairs were `together` when both were `drawn` (lower triangles)."""
+        matrix = consensus_matrix(together, drawn)
+        labels = number_by_size(consensus_clusters(matrix, k), X)
+        items, inside = mean_consensus(matrix, labels)
+        table, cdf = contingency(whole, labels), consensus_cdf(matrix)
+        rates, agreement = recovery_of_table(table), adjusted_rand_of_table(table)
+        jaccard = jaccard[: len(table)]
+        by_cluster = {**rates, "consensus": inside[rates["match"]], "jaccard": jaccard}
+        overall = {
+            "pac": ambiguous_share(cdf),
+            "cdf_area": cdf.mean(),
+            "min_jaccard": np.fmin.reduce(jaccard),
+            "hit_rate": rates["hit_rate"].mean(),
+            "false_alarm_rate": rates["false_alarm_rate"].mean(),
+            "ari": agreement.value,
+            "ari_low": agreement.low,
+            "ari_high": agreement.high,
+        }
+        return cls(matrix, labels, whole, items, by_cluster, overall)
+
+
+def consensus_matrix(together: Floats, drawn: Floats) -> Floats:
+    """Divide two lower triangles of counts, and mirror the result."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = np.divide(together, drawn, dtype=float)
+    matrix = np.where(np.tri(len(shares), dtype=bool), shares, shares.T)
+    np.fill_diagonal(matrix, 1)
+    return matrix
+
+
+def consensus_clusters(consensus: Floats, k: int) -> Ints:
+    """Cluster a consensus matrix, in which a pair never drawn counts as an average pair."""
+    unknown = np.isnan(consensus)
+    filled = np.where(unknown, np.nanmean(consensus), consensus) if unknown.any() else consensus
+    return Trees.of_dissimilarities(1 - filled).cut(k)[0, -1]
 
 
 def consensus_cdf(consensus: Floats) -> Floats:
