@@ -1,5 +1,7 @@
 """What every method shares: kernels, resampling, input checks and Monte Carlo p-values."""
 
+from asdsubtype._core._columns import as_list, find_column, listing, plain, refuse_repeated_ids
+from asdsubtype._core._estimators import final_step, seed_unseeded
 from asdsubtype._core._kernel import inlined, kernel
 from asdsubtype._core._labels import (
     canonical_order,
@@ -10,9 +12,15 @@ from asdsubtype._core._labels import (
 from asdsubtype._core._missing_codes import refuse_missing_codes
 from asdsubtype._core._parameters import check_choice, check_count, check_fraction
 from asdsubtype._core._progress import with_callbacks
-from asdsubtype._core._pvalues import monte_carlo_pvalue
+from asdsubtype._core._pvalues import holm, monte_carlo_pvalue
 from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for
-from asdsubtype._core._scores import Scores, as_frame, check_aligned, check_scores
+from asdsubtype._core._scores import (
+    Scores,
+    as_frame,
+    check_aligned,
+    check_scores,
+    refuse_non_numeric,
+)
 from asdsubtype._core._subsamples import Subsampler
 from asdsubtype._core._types import Bools, Floats, Ints, Seed
 
@@ -26,6 +34,7 @@ __all__ = [
     "Seed",
     "Subsampler",
     "as_frame",
+    "as_list",
     "block_size_for",
     "canonical_order",
     "check_aligned",
@@ -35,10 +44,18 @@ __all__ = [
     "check_scores",
     "count_distinct_rows",
     "encode_labels",
+    "final_step",
+    "find_column",
+    "holm",
     "inlined",
     "kernel",
+    "listing",
     "monte_carlo_pvalue",
     "number_by_size",
+    "plain",
     "refuse_missing_codes",
+    "refuse_non_numeric",
+    "refuse_repeated_ids",
+    "seed_unseeded",
     "with_callbacks",
 ]

@@ -40,12 +40,12 @@ def _compile(function: F, **options: Any) -> F:
 
 def _digest(function: Callable[..., Any]) -> str:
     """Hash the function's file, how it is compiled, and the kernels and constants it can see."""
-    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    digest = hashlib.sha256(repr(vars(numba.config)["BOUNDSCHECK"]).encode())
     for path in (function.__code__.co_filename, __file__, _lanes.__file__):
         digest.update(Path(path).read_bytes())
     for name, value in function.__globals__.items():
         if is_jitted(value):
-            digest.update(value.__qualname__.encode())  # ends in that kernel's own digest
+            digest.update(value.py_func.__qualname__.encode())  # ends in that kernel's own digest
         elif name.isupper() and isinstance(value, int | float | tuple):
             digest.update(repr(value).encode())
     return digest.hexdigest()[:12]

@@ -41,6 +41,6 @@ def encode_labels(labels: Any, name: str) -> tuple[Ints, pd.Index]:
     if (codes < 0).any():
         raise ValueError(
             f"{name} is missing in {np.sum(codes < 0)} of {codes.size} rows, first in row "
-            f"{pd.Series(values).index[np.argmin(codes)]}. Fill it in, or leave those rows out."
+            f"{pd.Series(values).index[codes < 0][0]}. Fill it in, or leave those rows out."
         )
     return codes, pd.Index(levels)

@@ -91,7 +91,7 @@ class _VectorType(types.Type):
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _VectorType) -> None:
         lane = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(lane, LANES))
+        super().__init__(manager, vector, ir.VectorType(lane, LANES))  # type: ignore[no-untyped-call]
 
 
 def _shuffle(builder: Any, vector: Any, lanes: range | list[int]) -> Any:

@@ -9,7 +9,7 @@ _MAGNITUDES = (99, 777, 888, 998, 999, 7777, 8888, 9998, 9999, 99999, 999999)
 USUAL_CODES = (-9, *_MAGNITUDES, *(-code for code in _MAGNITUDES))
 # 999 is also a valid volume. It is a code when it lies this many ranges beyond the other values.
 RANGES_FOR_USUAL_CODE = 2
-# Any repeated value this far out is one too, which finds codes that a scaler has disguised.
+# Any new or repeated value this far out is one too, which finds codes that a scaler has disguised.
 RANGES_FOR_ANY_VALUE = 25
 
 
@@ -29,7 +29,10 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
         margin = RANGES_FOR_USUAL_CODE * np.maximum(high - low, np.maximum(high, -low) / 2)
         far = (low - margin > X) | (high + margin < X) | ((X < -9) & (low >= 0))
     is_code = suspect & far & (low <= high)
-    if known is None and not is_code.any():
+    if known is not None:
+        margin = RANGES_FOR_ANY_VALUE * (high - low)
+        is_code |= ((low - margin > X) | (high + margin < X)) & (high > low)
+    elif not is_code.any():
         is_code = _far_repeated_extreme(X) | _far_repeated_extreme(-X)
     if not is_code.any():
         return
@@ -45,7 +48,7 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
         f"form a false subtype. {f'So do columns {others}. ' if others else ''}"
         f"Declare it when reading the file, with read_cohort(..., missing_values=[{codes}]) or "
         f"--missing {codes.replace(',', '')}. If it is a real score, give the estimator "
-        "check_codes=False."
+        "check_codes=False, or use --no-check-codes."
     )
 
 

@@ -1,4 +1,4 @@
-"""Monte Carlo p-values."""
+"""Monte Carlo p-values, and their adjustment for multiple tests."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,3 +19,12 @@ def monte_carlo_pvalue(observed: ArrayLike, null: ArrayLike) -> Floats:
     threshold = observed * (1 - RELATIVE_TOLERANCE * np.sign(observed))
     n_as_large = draws.size - np.searchsorted(draws, threshold)
     return np.where(np.isnan(observed), np.nan, (1 + n_as_large) / (1 + draws.size))
+
+
+def holm(pvalues: ArrayLike) -> Floats:
+    """Adjust p-values for the family-wise error, by Holm's method. NaN is not counted."""
+    raw = np.asarray(pvalues, float)
+    order = np.argsort(raw)[: np.sum(~np.isnan(raw))]
+    adjusted = np.full(raw.shape, np.nan)
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(order.size, 0, -1))
+    return np.minimum(adjusted, 1)

@@ -41,13 +41,13 @@ def as_frame(table: Any) -> pd.DataFrame | None:
 
 def check_scores(X: Any, *, min_rows: int = 1) -> Scores:
     """Accept an array or data frame of finite numbers, with at least `min_rows` rows."""
-    if np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.ma.filled(X.astype(float), np.nan)
     frame = as_frame(X)
     if frame is None and (array := np.asarray(X)).ndim == 2 and array.dtype.kind in "OUS":
         frame = pd.DataFrame(array)
     if frame is not None:
-        _refuse_non_numeric(frame)
+        refuse_non_numeric(frame)
         X = frame.to_numpy(dtype=float, na_value=np.nan)
     values = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
     if len(values) < min_rows:
@@ -74,7 +74,8 @@ def check_aligned(X: Any, other: Any, name: str) -> None:
         )
 
 
-def _refuse_non_numeric(frame: pd.DataFrame) -> None:
+def refuse_non_numeric(frame: pd.DataFrame) -> None:
+    """Require numbers, or missing values, in every column."""
     for position, (name, dtype) in enumerate(frame.dtypes.items()):
         if dtype.kind in "biuf":
             continue
@@ -93,6 +94,9 @@ def _refuse_non_numeric(frame: pd.DataFrame) -> None:
                 f"Column {name!r} holds numbers stored as text, such as {text.iloc[0]!r}. "
                 "Convert it with pandas.to_numeric if it is a score, or leave it out."
             )
+        # One word keeps a whole column of decimal commas as text; name the word.
+        if (lettered := words.astype(str).str.contains(r"[^\d.,-]|^\D+$")).any():
+            words = words[lettered]
         raise ValueError(
             f"Column {name!r} holds text in {len(words)} of {len(frame)} rows, first "
             f"{words.iloc[0]!r} in row {words.index[0]}. Scores must be numbers. Correct the "
@@ -112,7 +116,7 @@ def _refuse_non_finite(scores: Scores) -> None:
             for j in np.flatnonzero(is_bad.any(axis=0)):
                 raise ValueError(
                     f"Column {scores.names[j]} holds {what} in {is_bad[:, j].sum()} of {len(X)} "
-                    f"rows, first in row {scores.index[is_bad[:, j].argmax()]}. {remedy}."
+                    f"rows, first in row {scores.index[is_bad[:, j]][0]}. {remedy}."
                 )
     ranges = np.ptp(X, axis=0)
     for j in np.flatnonzero((ranges > 0) & (ranges < SMALLEST_RANGE)):

@@ -5,7 +5,6 @@ partition into k, numbered from 0.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -14,7 +13,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from asdsubtype._core import Floats, Ints, canonical_order, check_choice
+from asdsubtype._core import Floats, Ints, canonical_order, check_choice, final_step, seed_unseeded
 from asdsubtype.cluster._distance_kernels import as_points
 from asdsubtype.cluster._kmeans_kernels import kmeans_of_sets
 from asdsubtype.cluster._trees import METHODS, Trees, check_size
@@ -117,7 +116,7 @@ class PluggedIn(Clusterer):
     """A scikit-learn clusterer, mixture or Pipeline, cloned and refitted at each k."""
 
     estimator: Any
-    feature_names: Sequence[str] | None = None
+    feature_names: list[str] | None = None
 
     def partition_subsets(
         self, X: Floats, subsets: Ints, max_clusters: int, rng: np.random.Generator
@@ -144,21 +143,16 @@ class PluggedIn(Clusterer):
 
     def _fit_predict(self, X: Floats, k: int | None, rng: np.random.Generator) -> Ints:
         estimator = clone(self.estimator)
-        unseeded = [
-            name
-            for name, value in estimator.get_params().items()
-            if name.split("__")[-1] == "random_state" and value is None
-        ]
-        estimator.set_params(**{name: int(rng.integers(2**32)) for name in unseeded})
+        seed_unseeded(estimator, rng)
         if k is not None:
-            _set_n_clusters(estimator, k)
+            _set_n_clusters(final_step(estimator), k)
         # Only a Pipeline can pick columns by name, and frames slow every other estimator down.
         by_name = isinstance(estimator, Pipeline) and self.feature_names is not None
         table = pd.DataFrame(X, columns=self.feature_names) if by_name else X
         return np.asarray(estimator.fit_predict(table))
 
 
-def as_clusterer(clusterer: Any, n: int, feature_names: Sequence[str] | None = None) -> Clusterer:
+def as_clusterer(clusterer: Any, n: int, feature_names: list[str] | None = None) -> Clusterer:
     """Interpret a `clusterer` parameter, and refuse at once if it cannot take `n` rows."""
     if isinstance(clusterer, str):
         check_choice("clusterer", clusterer, [*METHODS, "kmeans"])
@@ -175,8 +169,6 @@ def as_clusterer(clusterer: Any, n: int, feature_names: Sequence[str] | None = N
 
 
 def _set_n_clusters(estimator: Any, k: int) -> None:
-    while isinstance(estimator, Pipeline):
-        estimator = estimator[-1]
     parameters = estimator.get_params(deep=False)
     for name in ("n_clusters", "n_components"):
         if name in parameters:

@@ -1,10 +1,11 @@
 """Simulated cohorts whose truth is known."""
 
-from asdsubtype.datasets._achievement import make_achievement_cohort
+from asdsubtype.datasets._achievement import ACHIEVEMENT_SCORES, make_achievement_cohort
 from asdsubtype.datasets._one_population import ONE_POPULATION_SHAPES, make_one_population
 from asdsubtype.datasets._subtypes import SUBTYPE_PATTERNS, make_subtypes
 
 __all__ = [
+    "ACHIEVEMENT_SCORES",
     "ONE_POPULATION_SHAPES",
     "SUBTYPE_PATTERNS",
     "make_achievement_cohort",

@@ -6,7 +6,12 @@ import pandas as pd
 from asdsubtype._core import Seed
 from asdsubtype.datasets._subtypes import make_subtypes
 
-SCORES = ("numerical_operations", "math_reasoning", "word_reading", "reading_comprehension")
+ACHIEVEMENT_SCORES = (
+    "numerical_operations",
+    "math_reasoning",
+    "word_reading",
+    "reading_comprehension",
+)
 
 
 def make_achievement_cohort(
@@ -57,7 +62,7 @@ def make_achievement_cohort(
             "group": ["autism"] * n_cases + ["control"] * n_controls,
             "site": rng.choice(["north", "south", "west"], n),
             "age": rng.uniform(7, 13, n).round(1),
-            **dict(zip(SCORES, scores.T, strict=True)),
+            **dict(zip(ACHIEVEMENT_SCORES, scores.T, strict=True)),
             "working_memory": working_memory,
             "true_subtype": [*np.where(is_lower, "lower", "higher").tolist(), *[None] * n_controls],
         },

@@ -66,7 +66,7 @@ def _parabola(d: Draw) -> Floats:
 
 def _mixed(d: Draw) -> Floats:
     G = d.gaussian()
-    return d.in_turn(G, G > 0.5, np.exp(G), np.clip(G.round(), -1, 2))
+    return d.in_turn(G, np.where(G > 0.5, 1.0, 0.0), np.exp(G), np.clip(G.round(), -1, 2))
 
 
 def _graded_items(d: Draw) -> Floats:

@@ -2,7 +2,16 @@
 
 from asdsubtype.evidence._base import BaseSubtyper, Requirement
 from asdsubtype.evidence._context import FitContext
-from asdsubtype.evidence._evidence import Evidence
+from asdsubtype.evidence._evidence import ALPHA, Evidence
+from asdsubtype.evidence._prepare import MIN_ROWS
 from asdsubtype.evidence._subtype_test import SubtypeTest
 
-__all__ = ["BaseSubtyper", "Evidence", "FitContext", "Requirement", "SubtypeTest"]
+__all__ = [
+    "ALPHA",
+    "MIN_ROWS",
+    "BaseSubtyper",
+    "Evidence",
+    "FitContext",
+    "Requirement",
+    "SubtypeTest",
+]

@@ -243,11 +243,29 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
         sizes = pd.Series(np.bincount(self.labels_ + 1)[1:], name="n_participants")
         return pd.concat([sizes, self.centers_], axis=1).rename_axis("subtype")
 
+    def describe_groups(self) -> str:
+        """Say in a sentence how many groups are reported, and how large they are."""
+        check_is_fitted(self)
+        unspecified, *sizes = np.bincount(self.labels_ + 1).tolist()
+        separated = self.evidence_ is not None and self.evidence_.meets("separated")
+        if self.n_clusters_ == 1:
+            missed = separated and self.n_clusters == "auto"
+            return f"One group of {sizes[0]} participants." + missed * (
+                " The scores have a gap, but this method's partition does not follow it: "
+                "SubtypeTest() finds the one that does."
+            )
+        gated = self.n_clusters == "auto" and self.require == "separated"
+        kind = "subtypes" if gated else "descriptive strata"
+        listed = f"{', '.join(map(str, sizes[:-1]))} and {sizes[-1]}"
+        return f"{len(sizes)} {kind}, of {listed} participants." + (
+            f" Left unspecified: {unspecified}." if unspecified else ""
+        )
+
     def verdict(self) -> str:
         """Say in words what is reported, and on what evidence."""
         check_is_fitted(self)
         tested = "The test for subtypes was skipped." if self.evidence_ is None else self.evidence_
-        return f"{self._describe_groups()}\n{tested}"
+        return f"{self.describe_groups()}\n{tested}"
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "projection_")
@@ -273,7 +291,7 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
     def _check_input(self, X: Any, *, reset: bool) -> Scores:
         if reset:
             # A refit that fails must not pass for the fit before it.
-            vars(self).pop("projection_", None)
+            self.__dict__.pop("projection_", None)
         else:
             check_is_fitted(self)
         scores = check_scores(X, min_rows=MIN_ROWS if reset else 1)
@@ -332,22 +350,6 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
         places = np.full((len(index), len(first)), np.nan)
         places[rows] = gaps.places.T
         self.projection_ = pd.DataFrame(places, index=index)
-
-    def _describe_groups(self) -> str:
-        unspecified, *sizes = np.bincount(self.labels_ + 1).tolist()
-        separated = self.evidence_ is not None and self.evidence_.meets("separated")
-        if self.n_clusters_ == 1:
-            missed = separated and self.n_clusters == "auto"
-            return f"One group of {sizes[0]}." + missed * (
-                " The scores have a gap, but this method's partition does not follow it: "
-                "SubtypeTest() finds the one that does."
-            )
-        gated = self.n_clusters == "auto" and self.require == "separated"
-        kind = "subtypes" if gated else "descriptive strata"
-        listed = f"{', '.join(map(str, sizes[:-1]))} and {sizes[-1]}"
-        return f"{len(sizes)} {kind}, of {listed}." + (
-            f" Left unspecified: {unspecified}." if unspecified else ""
-        )
 
 
 def _by_count(proposals: Iterable[Any], X: Floats) -> dict[int, Ints]:

@@ -55,7 +55,8 @@ def separation_pvalues(
     if not counts.any():
         return np.ones(len(cells))
     with_directions = column_directions(components) is not None
-    null = _null(*components.scores.shape, with_directions, resampler)
+    n, m = components.scores.shape
+    null = _null(n, m, with_directions, resampler)
     statistics = np.vstack([[cell.gaps.statistic for cell in cells], null[..., 0]])
     standardised = standardise(statistics)
     maxima = standardised[1:].max(axis=1, where=null[..., 1] >= min_group_size, initial=-np.inf)

@@ -23,7 +23,7 @@ def smooth_ties(X: Floats, n_components: int, rng: np.random.Generator) -> tuple
         values, counts = np.unique(ascending[:, j], return_counts=True)
         smooth[:, j] += rng.uniform(-0.5, 0.5, len(X)) * np.median(np.diff(values))
         if is_coarse(counts):
-            coarse.append(j)
+            coarse.append(int(j))
     normal = normal_scores(smooth)
     if coarse:
         latent = impute_latent(X, normal, coarse, n_components, rng)

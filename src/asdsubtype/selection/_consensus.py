@@ -144,7 +144,7 @@ class ConsensusSubsampler(BaseSubtyper):
             clusterer,
             most,
             n_resamples=self.n_subsamples,
-            block_size=block_size_for(clusterer.operations(*X.shape, most), most=256),
+            block_size=block_size_for(clusterer.operations(len(X), X.shape[1], most), most=256),
             compiled=isinstance(clusterer, CompiledClusterer),
         )
         together, jaccard = tally(np.array(whole, np.int32), blocks)

@@ -1,0 +1,52 @@
+"""Find the columns and participants that a user names."""
+
+from collections.abc import Hashable, Iterable
+from difflib import get_close_matches
+from typing import Any
+
+import pandas as pd
+
+
+def plain(name: Any) -> str:
+    """Reduce a name or label to what a reader sees: no letter case, no stray spaces."""
+    return " ".join(str(name).split()).casefold()
+
+
+def as_list(values: Any) -> list[Any]:
+    """Take one name or value, or several."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return list(values) if several else [values]
+
+
+def find_column(columns: Iterable[Hashable], name: Hashable) -> Any:
+    """Give the one column called `name`, in another letter case if need be."""
+    columns = list(columns)
+    found = [c for c in columns if c == name] or [c for c in columns if plain(c) == plain(name)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise ValueError(f"Several columns could be {name!r}: {found}. Rename all but one.")
+    by_plain_name = {plain(column): column for column in columns}
+    if close := get_close_matches(plain(name), by_plain_name):
+        advice = f"Did you mean {' or '.join(repr(by_plain_name[c]) for c in close)}?"
+    else:
+        advice = f"Choose from {listing(columns, 20)}."
+    raise ValueError(f"There is no column {name!r}. {advice}")
+
+
+def refuse_repeated_ids(ids: pd.Index) -> None:
+    """Require one row per participant."""
+    repeated = ids[ids.duplicated()].unique()
+    if len(repeated):
+        where = "The index" if ids.name is None else f"Column {ids.name!r}"
+        raise ValueError(
+            f"{where} has repeated IDs: {listing(repeated.tolist())} ({len(repeated)} in all). "
+            "Keep one row per participant, such as the first visit, or choose a column that "
+            "tells the rows apart."
+        )
+
+
+def listing(values: Iterable[Any], most: int = 5) -> str:
+    """Quote the first few values, for a message."""
+    values = list(values)
+    return ", ".join(map(repr, values[:most])) + ", ..." * (len(values) > most)
