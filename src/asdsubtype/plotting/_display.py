@@ -1,0 +1,55 @@
+"""What all plots share."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from sklearn.utils.validation import check_is_fitted
+
+from asdsubtype._core import final_step
+
+if TYPE_CHECKING:
+    import matplotlib.axes
+
+Axes: TypeAlias = "matplotlib.axes.Axes"
+
+# Okabe and Ito's colours, which stay distinct to colour-blind readers.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
+GREY = "#9AA0A6"
+
+
+class Display(ABC):
+    """Holds the results that a plot shows, and draws them.
+
+    Attributes
+    ----------
+    ax_ : matplotlib Axes
+    figure_ : matplotlib Figure
+    """
+
+    def plot(self, ax: "Axes | None" = None) -> Self:
+        """Draw on `ax`, or in a new figure."""
+        if ax is None:
+            import matplotlib.pyplot as plt  # half a second that fitting should not pay
+
+            _, ax = plt.subplots(figsize=(6, 3.8), layout="constrained")
+        ax.spines[["top", "right"]].set_visible(False)
+        self._draw(ax)
+        self.ax_, self.figure_ = ax, ax.figure
+        return self
+
+    @abstractmethod
+    def _draw(self, ax: Axes) -> None: ...
+
+
+def colour_of(group: int) -> str:
+    """Give a group the same colour in every plot, and -1 grey."""
+    return GREY if group < 0 else COLOURS[group % len(COLOURS)]
+
+
+def fitted_with(estimator: Any, attribute: str, remedy: str) -> Any:
+    """Give the fitted estimator, or a Pipeline's last step, which must have `attribute`."""
+    estimator = final_step(estimator)
+    check_is_fitted(estimator)
+    if getattr(estimator, attribute, None) is None:
+        raise ValueError(f"This {type(estimator).__name__} has no {attribute} to plot. {remedy}")
+    return estimator
