@@ -1,0 +1,114 @@
+"""Who is analysed, and why the others are not."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asdsubtype._core import Bools, as_list, listing, plain
+from asdsubtype.evidence import MIN_ROWS
+
+OTHER_GROUP, NO_GROUP, MISSING_SCORES = "other group", "group missing", "scores missing"
+
+
+@dataclass(frozen=True, eq=False)
+class Participants:
+    """An account of every row of the table. ``print`` it for the counts in words.
+
+    Attributes
+    ----------
+    analysed : pandas.Index
+        The IDs of those with all their scores, in the table's order.
+    excluded : DataFrame
+        Everyone else, by ID: the `reason` ("other group", "group missing" or "scores missing")
+        and, for the last, the `missing` columns.
+    n_missing : Series
+        By score, how many of the selected participants lack it.
+    selection : str or None
+        The condition that selected the cases, such as "DX_GROUP = 1".
+    """
+
+    analysed: pd.Index
+    excluded: pd.DataFrame
+    n_missing: pd.Series
+    selection: str | None
+
+    @classmethod
+    def choose(cls, scores: pd.DataFrame, groups: pd.Series | None, case: Any) -> "Participants":
+        """Keep the cases that have every score."""
+        reasons, selection = np.full(len(scores), "", object), None
+        if groups is not None:
+            reasons[~_is_case(groups, case)] = OTHER_GROUP
+            reasons[groups.isna()] = NO_GROUP
+            selection = f"{groups.name} = {' or '.join(map(str, as_list(case)))}"
+        absent = scores.isna().to_numpy() & (reasons == "")[:, None]
+        reasons[absent.any(axis=1)] = MISSING_SCORES
+        out, names = reasons != "", scores.columns.astype(str).to_numpy()
+        excluded = pd.DataFrame(
+            {"reason": reasons[out], "missing": ["; ".join(names[row]) for row in absent[out]]},
+            index=scores.index[out],
+        )
+        n_missing = pd.Series(absent.sum(axis=0), index=scores.columns, name="n_missing")
+        participants = cls(scores.index[~out], excluded, n_missing, selection)
+        if len(participants.analysed) < MIN_ROWS:
+            raise ValueError(participants._too_few())
+        return participants
+
+    def flow(self) -> pd.Series:
+        """Count the rows of the table, those set aside for each reason, and those analysed."""
+        reasons = [OTHER_GROUP, NO_GROUP] * (self.selection is not None) + [MISSING_SCORES]
+        counts = {
+            "in the table": len(self.analysed) + len(self.excluded),
+            **{reason: int((self.excluded["reason"] == reason).sum()) for reason in reasons},
+            "analysed": len(self.analysed),
+        }
+        return pd.Series(counts, name="participants")
+
+    def __str__(self) -> str:
+        flow = self.flow()
+        n, incomplete, unknown = flow["analysed"], flow[MISSING_SCORES], flow.get(NO_GROUP, 0)
+        selected = "" if self.selection is None else f" with {self.selection}"
+        return (
+            f"Analysed {n} of {n + incomplete} participants{selected}; "
+            f"{incomplete or 'none'} set aside for missing scores."
+            + f" Also set aside: {unknown} whose group is missing."
+            * bool(unknown)
+        )
+
+    def _too_few(self) -> str:
+        worst = self.n_missing[self.n_missing > 0].sort_values(ascending=False).head(5)
+        lacking = ", ".join(f"{name!r} ({count})" for name, count in worst.items())
+        remedy = (
+            f"Leave out the scores that are missing most often: {lacking}."
+            if lacking
+            else "Add participants."
+        )
+        n, incomplete = self.flow()[["analysed", MISSING_SCORES]]
+        return (
+            f"Too few rows: {n} of {n + incomplete} participants have every score, and at least "
+            f"{MIN_ROWS} are needed. {remedy}"
+        )
+
+
+def _is_case(groups: pd.Series, case: Any) -> Bools:
+    """Match values as a reader would: 1 is "1" and 1.0, and "Autism" is "autism"."""
+    levels = groups.dropna().unique().tolist()
+    chosen = []
+    for wanted in as_list(case):
+        matches = [level for level in levels if _meaning(level) == _meaning(wanted)]
+        if not matches:
+            raise ValueError(
+                f"Column {groups.name!r} has no value {wanted!r}. Choose the case value from "
+                f"{listing(levels, 10)}."
+            )
+        chosen += matches
+    return groups.isin(chosen).to_numpy()
+
+
+def _meaning(value: Any) -> float | str:
+    text = plain(value)
+    try:
+        return float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        return text
