@@ -19,8 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             study = options.analyse(options)
+        written = study.to_folder(options.out)
         print(study)
-        print("Wrote", ", ".join(map(str, study.to_folder(options.out))))
+        print("Wrote", ", ".join(map(str, written)))
     except (ValueError, OSError, ImportError) as error:
         print(f"asdsubtype: error: {error}", file=sys.stderr)
         return 2

@@ -3,13 +3,14 @@
 from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 
 
 def plain(name: Any) -> str:
-    """Reduce a name or label to what a reader sees: no letter case, no stray spaces."""
-    return " ".join(str(name).split()).casefold()
+    """Reduce a name or label to its words: no letter case, underscores or stray spaces."""
+    return " ".join(normalize("NFKC", str(name)).replace("_", " ").split()).casefold()
 
 
 def as_list(values: Any) -> list[Any]:

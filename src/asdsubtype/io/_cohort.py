@@ -49,7 +49,7 @@ def read_cohort(
         Codes that mean "missing", such as ``[-9999, "?"]``; or codes by column, such as
         ``{"FIQ": 999}``. Empty cells, "NA", "N/A", "NaN", "NULL" and "." always do.
     sheet : str or int, default=None
-        The worksheet's name or position from 0. Needed if several hold data.
+        The worksheet's name or position from 0. Needed if several have the `id` column.
     decimal : {".", ",", None}, default=None
         The decimal mark. Needed only if the file leaves it open, as "1,234" alone does.
 
@@ -71,7 +71,7 @@ def read_cohort(
     008    NaN  11.0
     """
     check_choice("decimal", decimal, [".", ",", None])
-    rows = read_rows(Path(path).expanduser(), sheet, decimal)
+    rows = read_rows(Path(path).expanduser(), id, sheet, decimal)
     cells = find_table(rows.cells, id)
     if isinstance(missing_values, Mapping):
         codes = {find_column(cells, name): as_list(v) for name, v in missing_values.items()}
@@ -82,7 +82,7 @@ def read_cohort(
     places, texts = {}, {}
     for name, column in zip(cells.columns, cells.to_numpy().T, strict=True):
         places[name], texts[name] = _distinct_values(column, codes.get(name, []))
-    mark = decimal or ("." if rows.separator is None else decimal_mark(texts, rows.separator))
+    mark = rows.decimal or decimal_mark(texts, customary="," if rows.separator == ";" else ".")
     columns = {name: _typed(places[name], texts[name], mark, codes.get(name, [])) for name in texts}
     return pd.DataFrame(columns, index=index)
 

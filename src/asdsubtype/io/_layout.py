@@ -1,6 +1,7 @@
 """Find the table among a file's rows: its header, and the cells under each name."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -10,7 +11,7 @@ from asdsubtype._core import listing, plain
 from asdsubtype.io._rows import ROWS_TO_INSPECT
 
 
-def find_table(rows: dict[int, list[str]], id: str | None) -> pd.DataFrame:
+def find_table(rows: Mapping[int, Sequence[str]], id: str | None) -> pd.DataFrame:
     """Give the cells below the header as text, indexed by line. Titles above it are skipped."""
     if not rows:
         raise ValueError("The file is empty. It needs a header and one row per participant.")
@@ -33,7 +34,7 @@ def find_table(rows: dict[int, list[str]], id: str | None) -> pd.DataFrame:
     return pd.DataFrame(cells[:, kept], index=list(body), columns=columns, dtype=object)
 
 
-def _header_line(rows: dict[int, list[str]], id: str | None) -> int:
+def _header_line(rows: Mapping[int, Sequence[str]], id: str | None) -> int:
     """Take the first row that is about as full as any, preferring one that names the ID."""
     first = dict(islice(rows.items(), ROWS_TO_INSPECT))
     # The first cell says nothing: titles fill it, and the header of an index column leaves it out.
@@ -56,7 +57,7 @@ def _check_names(names: list[str], line: int) -> None:
         )
 
 
-def _check_width(row: list[str], width: int, line: int) -> None:
+def _check_width(row: Sequence[str], width: int, line: int) -> None:
     """Refuse a row whose cells may have slipped into other columns."""
     if len(row) < width:
         raise ValueError(

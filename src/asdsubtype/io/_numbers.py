@@ -1,7 +1,6 @@
 """Read numbers as people write them, and refuse those that could mean two things."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -42,13 +41,12 @@ def parse_numbers(texts: list[str], mark: str) -> Floats | None:
     return numbers
 
 
-def decimal_mark(columns: dict[str, list[str]], separator: str | None) -> str:
+def decimal_mark(columns: dict[str, list[str]], customary: str) -> str:
     """Tell the decimal mark from the columns that can be read in only one way.
 
-    "1,234" can be read in two. Its comma is taken to group thousands only if other columns and
-    the separator both point to that.
+    "1,234" can be read in two. Its comma is taken to group thousands only if other columns
+    show a decimal point, and that is also `customary` for this kind of file; and so for "1.234".
     """
-    customary = "," if separator == ";" else "."
     if customary == "." and not any("," in "".join(texts) for texts in columns.values()):
         return "."
     votes, ambiguous = {".": 0, ",": 0}, {}
@@ -60,12 +58,12 @@ def decimal_mark(columns: dict[str, list[str]], separator: str | None) -> str:
             ambiguous[name] = texts[np.argmax(point != comma)]
     voted = max(votes, key=votes.__getitem__) if votes["."] != votes[","] else None
     if voted != customary:
-        _refuse_thousands(ambiguous.items(), OTHER_MARK[voted or customary])
+        _refuse_thousands(ambiguous, OTHER_MARK[voted or customary])
     return voted or customary
 
 
-def _refuse_thousands(examples: Iterable[tuple[str, str]], mark: str) -> None:
-    for name, text in examples:
+def _refuse_thousands(examples: dict[str, str], mark: str) -> None:
+    for name, text in examples.items():
         if mark in text:
             raise ValueError(
                 f"Column {name!r} holds {text!r}, in which {mark!r} could mark decimals or "

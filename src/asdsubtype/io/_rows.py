@@ -4,19 +4,23 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from zipfile import BadZipFile
 
 import chardet
 import pandas as pd
 
-from asdsubtype._core import listing
+from asdsubtype._core import listing, plain
+from asdsubtype.io._numbers import decimal_mark
 
 WORKBOOKS = (".xlsx", ".xlsm")
 SEPARATORS = "\t;,| "  # the first wins a tie
 ROWS_TO_INSPECT = 50
+NUMERALS = re.compile(r"[-\s.,]*\d[\d\s.,]*")
 # Cells are held as text at first, which takes about 4 GB at this limit.
 MAX_CELLS, MAX_BYTES = 50_000_000, 1_000_000_000
 TOO_LARGE = "Read the columns you need with pandas or polars, and pass that table on."
@@ -24,28 +28,29 @@ TOO_LARGE = "Read the columns you need with pandas or polars, and pass that tabl
 
 @dataclass(frozen=True)
 class Rows:
-    """The rows that are not blank, by their line in the file, and what separated their cells."""
+    """The rows that are not blank, by their line in the file, and the decimal mark if known."""
 
-    cells: dict[int, list[str]]
+    cells: Mapping[int, Sequence[str]]
+    decimal: str | None = None
     separator: str | None = None
 
 
-def read_rows(path: Path, sheet: str | int | None, decimal: str | None) -> Rows:
-    """Read a file. A worksheet's numbers are written out with the mark `decimal`."""
+def read_rows(path: Path, id: str | None, sheet: str | int | None, decimal: str | None) -> Rows:
+    """Read a file, taking from a workbook the sheet that is named or that has the `id` column."""
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path.name} is larger than {MAX_BYTES / 1e9:g} GB. {TOO_LARGE}")
     if path.suffix.lower() in WORKBOOKS:
-        return _worksheet_rows(path, sheet, decimal or ".")
+        return _worksheet_rows(path, id, sheet, decimal)
     if sheet is not None:
         raise ValueError(f"sheet={sheet!r} is for Excel workbooks, and {path.name} is not one.")
     content = path.read_bytes()
     encoding = chardet.detect(content, max_bytes=MAX_BYTES, prefer_superset=True)["encoding"]
     if encoding is None:
         raise ValueError(f"{path.name} is not a text table. Save it as .csv or .xlsx.")
-    return _delimited_rows(content.decode(encoding))
+    return _delimited_rows(content.decode(encoding), decimal)
 
 
-def _delimited_rows(text: str) -> Rows:
+def _delimited_rows(text: str, decimal: str | None) -> Rows:
     stream = io.StringIO(text, newline="")
     declared = re.fullmatch(r'"?sep=(.)"?\W*', stream.readline(), re.IGNORECASE)  # Excel's line
     start = stream.tell() if declared else 0
@@ -60,13 +65,13 @@ def _delimited_rows(text: str) -> Rows:
     try:
         for row in reader:
             if any(map(str.strip, row)):
-                cells[line] = row
+                cells[line] = tuple(row)  # which the garbage collector soon stops visiting
             line = reader.line_num + 1 + bool(declared)
     except csv.Error as error:
         raise ValueError(
             f"Line {line} cannot be read ({error}). Look there for a stray quotation mark."
         ) from None
-    return Rows(cells, separator)
+    return Rows(cells, decimal, separator)
 
 
 def _regularity(stream: io.StringIO, separator: str) -> int:
@@ -79,22 +84,46 @@ def _regularity(stream: io.StringIO, separator: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _worksheet_rows(path: Path, sheet: str | int | None, decimal: str) -> Rows:
+def _worksheet_rows(
+    path: Path, id: str | None, sheet: str | int | None, decimal: str | None
+) -> Rows:
     try:
-        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False)
+        from openpyxl.utils import get_column_letter
+
+        sheets = pd.read_excel(
+            path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
     except ImportError:
         raise ImportError("Reading Excel files needs openpyxl: pip install openpyxl") from None
-    names = list(sheets)
+    except BadZipFile:
+        raise ValueError(f"{path.name} is not an Excel workbook. Save it again as .xlsx.") from None
+    cells = sheets[_choose_sheet(sheets, id, sheet)].to_numpy()
+    # Numbers stored as text may have a decimal comma; the real ones are then written to match.
+    typed_in = {
+        get_column_letter(j): [
+            c.strip() for c in column if isinstance(c, str) and NUMERALS.fullmatch(c)
+        ]
+        for j, column in enumerate(cells.T, 1)
+    }
+    mark = decimal or decimal_mark(typed_in, customary=".")
+    rows = (
+        [str(cell).replace(".", mark) if isinstance(cell, float) else str(cell) for cell in row]
+        for row in cells
+    )
+    return Rows({line: row for line, row in enumerate(rows, 1) if any(map(str.strip, row))}, mark)
+
+
+def _choose_sheet(sheets: dict[str, pd.DataFrame], id: str | None, sheet: str | int | None) -> str:
     if sheet is None:
-        chosen = [name for name in names if not sheets[name].empty] or names[:1]
+        filled = [name for name, cells in sheets.items() if not cells.empty] or list(sheets)[:1]
+        tops = {name: sheets[name].head(ROWS_TO_INSPECT).to_numpy().flat for name in filled}
+        chosen = [name for name in filled if id and plain(id) in map(plain, tops[name])] or filled
     else:
-        chosen = [name for position, name in enumerate(names) if sheet in (name, position)]
+        chosen = [
+            name for i, name in enumerate(sheets) if sheet == i or plain(sheet) == plain(name)
+        ]
     if len(chosen) != 1:
         raise ValueError(
-            f"{path.name} has the sheets {listing(names, 20)}. Name one with sheet= or --sheet."
+            f"The workbook has the sheets {listing(sheets, 20)}. Name one with sheet= or --sheet."
         )
-    rows = (
-        [str(cell).replace(".", decimal) if isinstance(cell, float) else str(cell) for cell in row]
-        for row in sheets[chosen[0]].to_numpy()
-    )
-    return Rows({line: row for line, row in enumerate(rows, 1) if any(map(str.strip, row))})
+    return chosen[0]

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Ints, Resampler, block_size_for, holm, monte_carlo_pvalue
+from asdsubtype._core import (
+    Floats,
+    Ints,
+    Resampler,
+    block_size_for,
+    holm,
+    monte_carlo_pvalue,
+    plain,
+)
 from asdsubtype.metrics._agreement import contingency
 
 N_PERMUTATIONS = 1999
@@ -28,6 +36,8 @@ def associations(variables: pd.DataFrame, labels: pd.Series, resampler: Resample
 def _test(values: pd.Series, labels: pd.Series, resampler: Resampler) -> list[Any]:
     known = values.notna() & (labels >= 0)
     values, groups = values[known], pd.factorize(labels[known], sort=True)[0]
+    if values.dtype.kind == "O":
+        values = values.astype(object).map(plain)  # "M" and "m" are one category
     is_number = (
         values.dtype.kind in "iufM"
         and values.nunique() > MAX_LEVELS
@@ -40,7 +50,7 @@ def _test(values: pd.Series, labels: pd.Series, resampler: Resampler) -> list[An
         numbers = pd.to_numeric(values).to_numpy(float)
         coded = (numbers - numbers.mean()) / numbers.std()
     else:
-        coded = pd.factorize(values.astype(str), sort=True)[0]
+        coded = pd.factorize(values, sort=True)[0]
     order = np.lexsort((coded, groups))  # so that the order of the rows plays no part
     coded, groups = coded[order], groups[order]
     blocks = resampler.map(

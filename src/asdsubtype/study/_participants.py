@@ -1,5 +1,6 @@
 """Who is analysed, and why the others are not."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from asdsubtype._core import Bools, as_list, listing, plain
 from asdsubtype.evidence import MIN_ROWS
 
 OTHER_GROUP, NO_GROUP, MISSING_SCORES = "other group", "group missing", "scores missing"
+MAX_LISTED = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +29,24 @@ class Participants:
         By score, how many of the selected participants lack it.
     selection : str or None
         The condition that selected the cases, such as "DX_GROUP = 1".
+    other_groups : dict
+        How many have each other value of that column, where a mistyped case would show.
     """
 
     analysed: pd.Index
     excluded: pd.DataFrame
     n_missing: pd.Series
     selection: str | None
+    other_groups: dict[Any, int]
 
     @classmethod
     def choose(cls, scores: pd.DataFrame, groups: pd.Series | None, case: Any) -> "Participants":
         """Keep the cases that have every score."""
-        reasons, selection = np.full(len(scores), "", object), None
+        reasons, selection, others = np.full(len(scores), "", object), None, {}
         if groups is not None:
             reasons[~_is_case(groups, case)] = OTHER_GROUP
             reasons[groups.isna()] = NO_GROUP
+            others = dict(Counter(groups[reasons == OTHER_GROUP].tolist()).most_common())
             selection = f"{groups.name} = {' or '.join(map(str, as_list(case)))}"
         absent = scores.isna().to_numpy() & (reasons == "")[:, None]
         reasons[absent.any(axis=1)] = MISSING_SCORES
@@ -50,7 +56,7 @@ class Participants:
             index=scores.index[out],
         )
         n_missing = pd.Series(absent.sum(axis=0), index=scores.columns, name="n_missing")
-        participants = cls(scores.index[~out], excluded, n_missing, selection)
+        participants = cls(scores.index[~out], excluded, n_missing, selection, others)
         if len(participants.analysed) < MIN_ROWS:
             raise ValueError(participants._too_few())
         return participants
@@ -69,12 +75,13 @@ class Participants:
         flow = self.flow()
         n, incomplete, unknown = flow["analysed"], flow[MISSING_SCORES], flow.get(NO_GROUP, 0)
         selected = "" if self.selection is None else f" with {self.selection}"
+        others = [f"{count} with {value!r}" for value, count in self.other_groups.items()]
+        others[MAX_LISTED:] = ["more with other values"] * (len(others) > MAX_LISTED)
+        others += [f"{unknown} with no value"] * bool(unknown)
         return (
             f"Analysed {n} of {n + incomplete} participants{selected}; "
             f"{incomplete or 'none'} set aside for missing scores."
-            + f" Also set aside: {unknown} whose group is missing."
-            * bool(unknown)
-        )
+        ) + f" Not selected: {', '.join(others)}." * bool(others)
 
     def _too_few(self) -> str:
         worst = self.n_missing[self.n_missing > 0].sort_values(ascending=False).head(5)
@@ -107,7 +114,7 @@ def _is_case(groups: pd.Series, case: Any) -> Bools:
 
 
 def _meaning(value: Any) -> float | str:
-    text = plain(value)
+    text = plain(value).rstrip(".")
     try:
         return float({"true": "1", "false": "0"}.get(text, text))
     except ValueError:
