@@ -3,7 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
@@ -15,15 +15,13 @@ from asdsubtype.cluster._distance_kernels import as_points
 from asdsubtype.cluster._trees import METHODS, Trees
 
 
-@pytest.fixture(params=["rounds", "chain", "centroids"], scope="module")
-def algorithm(request):
+@pytest.fixture(params=["rounds", "chain", "centroids"])
+def algorithm(request, monkeypatch):
     """Send small inputs down each of the routes that are otherwise chosen by size."""
-    with pytest.MonkeyPatch.context() as patch:
-        if request.param != "rounds":
-            patch.setattr(_trees, "MAX_ROWS_IN_ROUNDS", 0)
-        if request.param == "centroids":
-            patch.setattr(_trees, "MAX_ROWS_FOR_WARD_MATRIX", 0)
-        yield
+    if request.param != "rounds":
+        monkeypatch.setattr(_trees, "MAX_ROWS_IN_ROUNDS", 0)
+    if request.param == "centroids":
+        monkeypatch.setattr(_trees, "MAX_ROWS_FOR_WARD_MATRIX", 0)
 
 
 def textbook_distance(A, B, method):
@@ -46,6 +44,7 @@ def test_large_tree_equals_scipy(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(rows=st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=2, max_size=12))
 def test_every_merge_of_tied_scores_joins_a_closest_pair(algorithm, method, rows):
     X = np.array(rows, float)

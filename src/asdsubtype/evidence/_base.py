@@ -294,8 +294,12 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
             self.__dict__.pop("projection_", None)
         else:
             check_is_fitted(self)
+        # The most telling complaint first: a frame's wrong names, or an array's wrong shape.
+        if has_names := hasattr(X, "columns"):
+            validate_data(self, X, skip_check_array=True, reset=reset)
         scores = check_scores(X, min_rows=MIN_ROWS if reset else 1)
-        validate_data(self, X, skip_check_array=True, reset=reset)
+        if not has_names:
+            validate_data(self, scores.values, skip_check_array=True, reset=reset)
         if reset:
             self._extremes = np.array([scores.values.min(axis=0), scores.values.max(axis=0)])
         if self.check_codes:
