@@ -7,11 +7,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import adjusted_rand_score
 
 from asdsubtype.cluster import _trees, linkage, partitions
-from asdsubtype.cluster._distance_kernels import as_points
+from asdsubtype.cluster._distance_kernels import as_points, in_single_precision
+from asdsubtype.cluster._linkage_kernels import merge_in_rounds
 from asdsubtype.cluster._trees import METHODS, Trees
 
 
@@ -101,6 +102,22 @@ def test_single_precision_gives_the_same_cuts(method):
     sets = as_points(np.random.default_rng(3).random((100, 91, 4), np.float32))
     single, double = (Trees.of_points(s, 91, METHODS[method]) for s in (sets, sets.astype(float)))
     assert_array_equal(single.cut(8), double.cut(8))
+
+
+def test_single_precision_keeps_exact_ties_and_is_not_used_if_rows_would_coincide():
+    X = np.random.default_rng(0).integers(60, 140, (50, 3)) + 1e9
+    ratios = pdist(in_single_precision(X), "sqeuclidean") / pdist(X, "sqeuclidean")
+    assert (in_single_precision(X).dtype, np.unique(ratios).size) == (np.float32, 1)
+    X[:10] += 1e12
+    assert in_single_precision(X) is X
+
+
+def test_a_circle_of_preferences_from_rounding_still_ends():
+    D, tree = np.ones((96, 48)), (np.empty((2, 2), np.uint32), np.empty(2))
+    D[1, 0] = D[2, 1] = D[0, 2] = 1 - 1e-15
+    merge_in_rounds(D, METHODS["average"], *tree)
+    assert tree[0].tolist() == [[0, 1], [0, 2]]
+    assert_allclose(tree[1], 1)
 
 
 @pytest.mark.parametrize("method", ["ward", "single"])

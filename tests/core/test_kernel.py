@@ -18,6 +18,7 @@ from asdsubtype._core._lanes import (
     root,
     splat,
     store,
+    transpose,
     where_equal,
     where_less,
 )
@@ -86,6 +87,16 @@ def test_vector_instructions_do_what_their_python_bodies_do(dtype):
     compiled, interpreted = np.empty((2, 4, LANES), dtype)
     assert numba.njit(every_operation)(A, compiled) == every_operation(A, interpreted)
     assert_allclose(compiled, interpreted, rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_block_of_chosen_rows_is_transposed(dtype):
+    rng = np.random.default_rng(0)
+    A, rows = rng.random((40, 24)).astype(dtype), rng.integers(20, size=19).astype(np.uint32)
+    expected = A.copy()
+    transpose(expected, rows, 3, 5, 22)
+    numba.njit(lambda A, rows: transpose(A, rows, 3, 5, 22))(A, rows)
+    assert_allclose(A, expected, rtol=0)
 
 
 def test_padded_rows_hold_whole_pairs_of_vectors():

@@ -17,9 +17,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from asdsubtype._core._types import Floats
+from asdsubtype._core._types import Floats, Ints
 
-LANES = 16
+LANES, STRIP = 16, 8
 Vector: TypeAlias = Any
 
 
@@ -39,6 +39,16 @@ def load(array: Floats, row: int, start: int) -> Vector:
 def store(array: Floats, row: int, start: int, vector: Vector) -> None:
     """Write ``array[row, start : start + LANES]``."""
     array[row, start : start + LANES] = vector
+
+
+def transpose(array: Floats, rows: Ints, first: int, start: int, to_row: int) -> None:
+    """Copy a LANES x STRIP block within a matrix, turning its rows into columns.
+
+    The block is read from ``rows[first:]`` and columns from `start` on. It is written to rows from
+    `to_row` on and columns from `first` on.
+    """
+    block = array[rows[first : first + LANES], start : start + STRIP]
+    array[to_row : to_row + STRIP, first : first + LANES] = block.T
 
 
 def splat(like: Floats, value: float) -> Vector:
@@ -94,9 +104,9 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(lane, LANES))  # type: ignore[no-untyped-call]
 
 
-def _shuffle(builder: Any, vector: Any, lanes: range | list[int]) -> Any:
+def _shuffle(builder: Any, lanes: range | list[int], *vectors: Any) -> Any:
     picks = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
-    return builder.shuffle_vector(vector, vector, picks)
+    return builder.shuffle_vector(vectors[0], vectors[-1], picks)
 
 
 def _broadcast(context: Any, builder: Any, value: Any, source: Any, target: _VectorType) -> Any:
@@ -104,18 +114,31 @@ def _broadcast(context: Any, builder: Any, value: Any, source: Any, target: _Vec
         return value
     empty = ir.Constant(context.get_value_type(target), ir.Undefined)
     lane = context.cast(builder, value, source, target.dtype)
-    return _shuffle(builder, builder.insert_element(empty, lane, ir.IntType(32)(0)), [0] * LANES)
+    return _shuffle(builder, [0] * LANES, builder.insert_element(empty, lane, ir.IntType(32)(0)))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _indices(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    return [
+        context.cast(builder, value, kind, types.intp)
+        for value, kind in zip(args, signature.args, strict=True)
+        if isinstance(kind, types.Integer)
+    ]
+
+
+def _plus(builder: Any, index: Any, offset: int) -> Any:
+    return builder.add(index, index.type(offset))
+
+
+def _pointer(context: Any, builder: Any, kind: Any, value: Any, *index: Any) -> Any:
+    array = context.make_array(kind)(context, builder, value)
+    check = context.enable_boundscheck
+    return cgutils.get_item_pointer(context, builder, kind, array, index, boundscheck=check)
+
+
+def _address(context: Any, builder: Any, kind: Any, matrix: Any, row: Any, start: Any) -> Any:
     """Point at a vector in a matrix. NUMBA_BOUNDSCHECK checks its first and last lane."""
-    kind = signature.args[0]
-    array = context.make_array(kind)(context, builder, args[0])
-    row, start = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
-    for column in (builder.add(start, start.type(LANES - 1)), start):
-        pointer = cgutils.get_item_pointer(
-            context, builder, kind, array, [row, column], boundscheck=context.enable_boundscheck
-        )
+    for column in (_plus(builder, start, LANES - 1), start):
+        pointer = _pointer(context, builder, kind, matrix, row, column)
     return builder.bitcast(pointer, context.get_value_type(_VectorType(kind.dtype)).as_pointer())
 
 
@@ -135,18 +158,43 @@ def _declare(function: Callable[..., Any], typer: Callable[..., Any]) -> None:
 
 
 _declare(load, lambda array, row, start: _vector_of(array))
+_declare(transpose, lambda array, rows, first, start, to_row: _vector_of(array) and types.none)
 _declare(splat, lambda like, value: _VectorType(like.dtype))
 _declare(store, lambda array, row, start, v: types.none if v == _vector_of(array) else None)
 
 
 @lower_builtin(load, types.Array, types.Integer, types.Integer)
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(_address(context, builder, signature, args), align=4)
+    place = _indices(context, builder, signature, args)
+    return builder.load(_address(context, builder, signature.args[0], args[0], *place), align=4)
 
 
 @lower_builtin(store, types.Array, types.Integer, types.Integer, _VectorType)
 def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.store(args[3], _address(context, builder, signature, args), align=4)
+    place = _indices(context, builder, signature, args)
+    builder.store(args[3], _address(context, builder, signature.args[0], args[0], *place), align=4)
+    return context.get_dummy_value()
+
+
+@lower_builtin(transpose, types.Array, types.Array, types.Integer, types.Integer, types.Integer)
+def _transpose(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    matrix, rows = ((context, builder, signature.args[i], args[i]) for i in (0, 1))
+    first, start, to_row = _indices(context, builder, signature, args)
+    piece = ir.VectorType(context.get_value_type(signature.args[0].dtype), STRIP).as_pointer()
+    pieces = []
+    for lane in range(LANES):
+        row = builder.load(_pointer(*rows, _plus(builder, first, lane)))
+        row = context.cast(builder, row, signature.args[1].dtype, types.intp)
+        pieces.append(builder.load(builder.bitcast(_address(*matrix, row, start), piece), align=4))
+    vectors = [_shuffle(builder, range(LANES), *pieces[i::STRIP]) for i in range(STRIP)]
+    for side in (4, 2, 1):  # swap the off-diagonal quarters of ever smaller squares
+        upper = [j + LANES - side if j & side else j for j in range(LANES)]
+        for i in (i for i in range(STRIP) if not i & side):
+            pair = vectors[i], vectors[i + side]
+            vectors[i] = _shuffle(builder, upper, *pair)
+            vectors[i + side] = _shuffle(builder, [j + side for j in upper], *pair)
+    for lane, vector in enumerate(vectors):
+        builder.store(vector, _address(*matrix, _plus(builder, to_row, lane), first), align=4)
     return context.get_dummy_value()
 
 
@@ -185,7 +233,7 @@ def _reduction(function: Callable[..., Any], combine: Callable[..., Any]) -> Non
         # Folding in halves fixes the order of additions on every processor.
         vector, half = args[0], LANES // 2
         while half:
-            low, high = (_shuffle(builder, vector, range(i, i + half)) for i in (0, half))
+            low, high = (_shuffle(builder, range(i, i + half), vector) for i in (0, half))
             vector, half = combine(builder, low, high), half // 2
         return builder.extract_element(vector, ir.IntType(32)(0))
 

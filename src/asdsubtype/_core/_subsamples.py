@@ -6,6 +6,7 @@ import numpy as np
 
 from asdsubtype._core._labels import canonical_order
 from asdsubtype._core._parameters import check_fraction
+from asdsubtype._core._subsample_kernels import leave_out
 from asdsubtype._core._types import Floats, Ints
 
 MIN_ROWS = 3  # the fewest that can be split in two and leave some spread
@@ -25,7 +26,9 @@ class Subsampler:
     def __init__(self, X: Floats, fraction: float, groups: Ints | None = None) -> None:
         check_fraction("subsample", fraction)
         self.order = canonical_order(X)
-        self._units = np.arange(len(X)) if groups is None else groups[self.order]
+        self._units = (np.arange(len(X)) if groups is None else groups[self.order]).astype(
+            np.uint32
+        )
         sizes = np.sort(np.bincount(self._units))
         # 0.29 * 100 is a hair under 29.
         self._n_units, self._n_drawn = sizes.size, math.floor(round(fraction * sizes.size, 9))
@@ -38,10 +41,7 @@ class Subsampler:
 
     def draw(self, size: int, rng: np.random.Generator) -> list[Ints]:
         """Draw `size` ascending subsets, as one (n_subsets, n_rows) stack per number of rows."""
-        keys = rng.random((size, self._n_units))
-        largest = np.partition(keys, self._n_drawn - 1, axis=1)[:, self._n_drawn - 1, None]
-        drawn = (keys <= largest)[:, self._units]
-        n_rows = drawn.sum(axis=1)
-        positions = np.arange(self._units.size, dtype=np.uint32)
-        stacks = [drawn[n_rows == n] for n in np.unique(n_rows)]
-        return [np.broadcast_to(positions, s.shape)[s].reshape(len(s), -1) for s in stacks]
+        subsets, n_rows = np.empty((size, self._units.size), np.uint32), np.empty(size, np.uint32)
+        uniforms = rng.random((size, self._n_units - self._n_drawn))
+        leave_out(self._units, self._n_units, uniforms, subsets, n_rows)
+        return [subsets[n_rows == n, :n] for n in np.unique(n_rows)]

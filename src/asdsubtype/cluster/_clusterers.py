@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from asdsubtype._core import Floats, Ints, canonical_order, check_choice, final_step, seed_unseeded
-from asdsubtype.cluster._distance_kernels import as_points
+from asdsubtype.cluster._distance_kernels import as_points, in_single_precision, points_of_subsets
 from asdsubtype.cluster._kmeans_kernels import kmeans_of_sets
 from asdsubtype.cluster._trees import METHODS, Trees, check_size
 
@@ -79,7 +79,7 @@ class Linkage(CompiledClusterer):
     def partition_subsets(
         self, X: Floats, subsets: Ints, max_clusters: int, rng: np.random.Generator
     ) -> Ints:
-        return Trees.of_subsets(X, subsets, self.method).cut(max_clusters)
+        return Trees.of_subsets(in_single_precision(X), subsets, self.method).cut(max_clusters)
 
     def partition_points(
         self, sets: Floats, n: int, max_clusters: int, rng: np.random.Generator
@@ -96,7 +96,9 @@ class KMeans(CompiledClusterer):
     def partition_subsets(
         self, X: Floats, subsets: Ints, max_clusters: int, rng: np.random.Generator
     ) -> Ints:
-        return self.partition_points(as_points(X[subsets]), subsets.shape[1], max_clusters, rng)
+        return self.partition_points(
+            points_of_subsets(X, subsets), subsets.shape[1], max_clusters, rng
+        )
 
     def partition_points(
         self, sets: Floats, n: int, max_clusters: int, rng: np.random.Generator

@@ -10,12 +10,14 @@ import numpy as np
 from asdsubtype._core import Floats, Ints, inlined, kernel
 from asdsubtype._core._lanes import (
     LANES,
+    STRIP,
     lane_min,
     load,
     maximum,
     minimum,
     splat,
     store,
+    transpose,
     where_equal,
     where_less,
 )
@@ -26,10 +28,15 @@ WARD, COMPLETE, AVERAGE, SINGLE, WARD_BY_CENTROIDS = range(5)
 
 
 @inlined
-def _merge_rows(D: Floats, sizes: Floats, a: int, b: int, method: int) -> None:
-    """Overwrite row `a` with the distances from the union of `a` and `b` (Lance-Williams)."""
-    size_a, size_b, between = sizes[0, a], sizes[0, b], D[a, b]
-    for j in range(0, D.shape[0], LANES):
+def _merge_rows(
+    D: Floats, a: int, b: int, n: int, method: int, pair: tuple[float, float, float], sizes: Floats
+) -> None:
+    """Overwrite row `a` with the distances from the union of `a` and `b` (Lance-Williams).
+
+    `pair` is their sizes and the distance between them; `sizes` (1, width) are the `n` columns'.
+    """
+    size_a, size_b, between = pair
+    for j in range(0, n, LANES):
         to_a, to_b = load(D, a, j), load(D, b, j)
         if method == COMPLETE:
             merged = maximum(to_a, to_b)
@@ -40,8 +47,6 @@ def _merge_rows(D: Floats, sizes: Floats, a: int, b: int, method: int) -> None:
             total = (size + size_a) * to_a + (size + size_b) * to_b - size * between
             merged = total / (size + (size_a + size_b))
         store(D, a, j, merged)
-    sizes[0, a] = size_a + size_b
-    D[a, a] = np.inf
 
 
 @inlined
@@ -56,63 +61,101 @@ def _least(row: Floats, positions: Floats, n: int) -> tuple[float, int]:
     return lowest, int(lane_min(where_equal(least, lowest, where, np.inf)))
 
 
+@inlined
+def _find_neighbours(D: Floats, rows: Ints, n: int, nearest: Floats) -> None:
+    """Set ``nearest[0]`` to each column's nearest place, and ``nearest[1]`` to its distance."""
+    for j in range(0, n, 2 * LANES):  # two vectors at once hide each other's latency
+        least, where, position = splat(D, np.inf), splat(D, 0), splat(D, 0)
+        next_least, next_where = least, where
+        for place in range(n):
+            distances = load(D, rows[place], j)
+            where = where_less(distances, least, position, where)
+            least = minimum(least, distances)
+            distances = load(D, rows[place], j + LANES)
+            next_where = where_less(distances, next_least, position, next_where)
+            next_least = minimum(next_least, distances)
+            position = position + 1
+        store(nearest, 0, j, where)
+        store(nearest, 0, j + LANES, next_where)
+        store(nearest, 1, j, least)
+        store(nearest, 1, j + LANES, next_least)
+
+
+@inlined
+def _pair_up(nearest: Floats, n: int, partners: Ints, survivors: Ints) -> int:
+    """List the later place of each mutually nearest pair, and all other places. Count pairs."""
+    while True:
+        n_pairs = np.uint32(0)
+        for place in range(n):
+            other = np.uint32(nearest[0, place])
+            absorbed = (np.uint32(nearest[0, other]) == place) & (other < place)
+            # Written always and kept only when counted: a branch here would be unpredictable.
+            partners[n_pairs], survivors[place - n_pairs] = place, place
+            n_pairs += np.uint32(absorbed)
+        if n_pairs:
+            return n_pairs
+        # Rounding has turned a tie into a circle of preferences. Its closest pair will do.
+        closest = np.uint32(0)
+        for place in range(n):
+            closest = place if nearest[1, place] < nearest[1, closest] else closest
+        nearest[0, np.uint32(nearest[0, closest])] = closest
+
+
 @kernel
 def merge_in_rounds(D: Floats, method: int, merges: Ints, heights: Floats) -> None:
     """Build a tree by merging all mutually nearest pairs at once, round after round.
 
-    One sweep down the columns of `D` finds every cluster's neighbour with no branch, which is
-    the fastest way for small n. A round may yield a single pair, so the worst case is cubic.
-    Of equally near clusters the lowest wins. `D` is destroyed.
+    Each round merges rows, transposes the survivors into the other half of `D`, and merges rows
+    again, so the matrix shrinks and all work is on whole vectors. That is the fastest way for
+    small n, but a round may yield a single pair, so the worst case is cubic. Of equally near
+    clusters the lowest wins. `D` is (2 * width, width), with the distances on top.
     """
-    n, width = D.shape
-    sizes, neighbour = np.empty((1, width), D.dtype), np.empty((1, width), D.dtype)
-    level = np.empty(n, D.dtype)
-    alive, names = np.empty(n, np.uint32), np.empty(n, D.dtype)
+    width = D.shape[1]
+    sizes, next_sizes = np.empty((1, width), D.dtype), np.empty((1, width), D.dtype)
+    nearest, level = np.empty((2, width), D.dtype), np.empty(width, D.dtype)
+    rows, names = np.empty(width, np.uint32), np.empty(width, np.uint32)
+    partners, survivors = np.empty(width, np.uint32), np.empty(width, np.uint32)
     for j in range(width):
-        sizes[0, j] = 1
-    for i in range(n):
-        alive[i], names[i], level[i] = i, i, 0
-    for i in alive:
-        D[i, i] = np.inf
+        sizes[0, j], next_sizes[0, j], level[j], rows[j], names[j] = 1, 1, 0, j, j
+        D[j, j] = np.inf  # and merging keeps it so
 
     # Counters are unsigned, which spares numba's test for a negative index.
-    n_alive, n_merges = np.uint32(n), np.uint32(0)
-    while n_alive > 1:
-        for j in range(0, n, 2 * LANES):  # two vectors at once hide each other's latency
-            least, nearest = splat(D, np.inf), splat(D, 0)
-            next_least, next_nearest = least, nearest
-            for place in range(n_alive):
-                distances = load(D, alive[place], j)
-                nearest = where_less(distances, least, names[place], nearest)
-                least = minimum(least, distances)
-                distances = load(D, alive[place], j + LANES)
-                next_nearest = where_less(distances, next_least, names[place], next_nearest)
-                next_least = minimum(next_least, distances)
-            store(neighbour, 0, j, nearest)
-            store(neighbour, 0, j + LANES, next_nearest)
+    n, step, half = np.uint32(heights.size + 1), np.uint32(0), np.uint32(width)
+    while n > 1:
+        _find_neighbours(D, rows, n, nearest)
+        n_pairs = _pair_up(nearest, n, partners, survivors)
+        for pair in range(n_pairs):
+            a, b = np.uint32(nearest[0, partners[pair]]), partners[pair]
+            merges[step, 0], merges[step, 1] = names[a], names[b]
+            level[a] = heights[step] = max(nearest[1, a], level[a], level[b])
+            next_sizes[0, a] += sizes[0, b]
+            step += np.uint32(1)
+            _merge_rows(
+                D, rows[a], rows[b], n, method, (sizes[0, a], sizes[0, b], nearest[1, a]), sizes
+            )
 
-        first, survivors = n_merges, np.uint32(0)
-        for place in range(n_alive):
-            i = alive[place]
-            other = np.uint32(neighbour[0, i])
-            absorbed = (neighbour[0, other] == names[place]) & (other < i)
-            # Written always and kept only when counted: a branch here would be unpredictable.
-            merges[n_merges, 0], merges[n_merges, 1] = other, i
-            alive[survivors], names[survivors] = i, names[place]
-            n_merges += np.uint32(absorbed)
-            survivors += np.uint32(not absorbed)
-        n_alive = survivors
-
-        for step in range(first, n_merges):
-            a, b = merges[step, 0], merges[step, 1]
-            level[a] = heights[step] = max(D[a, b], level[a], level[b])
-            _merge_rows(D, sizes, a, b, method)
-            for place in range(n_alive):
-                i = alive[place]
-                D[i, a] = D[a, i]
-            for later in range(step + np.uint32(1), n_merges):
-                i = merges[later, 1]
-                D[i, a] = D[a, i]
+        n_left = np.uint32(n - n_pairs)
+        for place in range(n_left):
+            old = survivors[place]
+            rows[place], names[place] = rows[old], names[old]
+            level[place], next_sizes[0, place] = level[old], next_sizes[0, old]
+        for first in range(0, n_left, LANES):
+            for j in range(0, n, STRIP):
+                transpose(D, rows, first, j, half + j)
+        for pair in range(n_pairs):
+            a, b = np.uint32(nearest[0, partners[pair]]), partners[pair]
+            _merge_rows(
+                D,
+                half + a,
+                half + b,
+                n_left,
+                method,
+                (sizes[0, a], sizes[0, b], nearest[1, a]),
+                next_sizes,
+            )
+        for place in range(n_left):
+            rows[place], sizes[0, place] = half + survivors[place], next_sizes[0, place]
+        n, half = n_left, np.uint32(width - half)
 
 
 @kernel
@@ -159,12 +202,13 @@ def merge_along_chain(D: Floats, n: int, method: int, merges: Ints, heights: Flo
         n_alive = n - 1 - step
         last = alive[n_alive]
         alive[place[b]], place[last] = last, place[b]
+        size_a, size_b = sizes[0, a], sizes[0, b]
+        sizes[0, a] = size_a + size_b
         if method == WARD_BY_CENTROIDS:
-            sizes[0, a] += sizes[0, b]
             for f in range(D.shape[0]):
                 D[f, a] += (D[f, b] - D[f, a]) * sizes[0, b] / sizes[0, a]
         else:
-            _merge_rows(D, sizes, a, b, method)
+            _merge_rows(D, a, b, n, method, (size_a, size_b, D[a, b]), sizes)
             for j in range(n_alive):
                 D[alive[j], a] = D[a, alive[j]]
 
@@ -204,7 +248,7 @@ def single_linkage(sets: Floats, merges: Ints, heights: Floats) -> None:
 def trees_of_sets(sets: Floats, D: Floats, method: int, merges: Ints, heights: Floats) -> None:
     """Build the tree of each of a stack of small point sets. `D` is scratch space."""
     for s in range(sets.shape[0]):
-        distance_matrix(sets[s], method != AVERAGE, D)
+        distance_matrix(sets[s], heights.shape[1] + 1, method != AVERAGE, D)
         merge_in_rounds(D, method, merges[s], heights[s])
 
 

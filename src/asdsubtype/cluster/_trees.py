@@ -7,7 +7,12 @@ import numpy as np
 from asdsubtype._core import Floats, Ints
 from asdsubtype._core._lanes import padded_width
 from asdsubtype.cluster import _linkage_kernels as kernels
-from asdsubtype.cluster._distance_kernels import aligned_zeros, as_points, distance_matrix
+from asdsubtype.cluster._distance_kernels import (
+    aligned_zeros,
+    as_points,
+    distance_matrix,
+    points_of_subsets,
+)
 
 METHODS = {
     "ward": kernels.WARD,
@@ -39,7 +44,7 @@ class Trees:
         if method == kernels.SINGLE:
             kernels.single_linkage(sets, trees.merges, trees.heights)
         elif n <= MAX_ROWS_IN_ROUNDS:
-            scratch = _matrix(n, sets.dtype)
+            scratch = _scratch(n, sets.dtype)
             kernels.trees_of_sets(sets, scratch, method, trees.merges, trees.heights)
         else:
             for points, *tree in zip(sets, trees.merges, trees.heights, strict=True):
@@ -57,9 +62,9 @@ class Trees:
         few_features = X.shape[1] <= 12
         rarely_reused = n_subsets * n**2 < 2 * len(X) ** 2
         if method == kernels.SINGLE or n > MAX_ROWS_IN_ROUNDS or few_features or rarely_reused:
-            return cls.of_points(as_points(X[subsets]), n, method)
+            return cls.of_points(points_of_subsets(X, subsets), n, method)
         trees = cls._empty(n_subsets, n, method, X.dtype)
-        whole, scratch = _distances(as_points(X), len(X), method), _matrix(n, X.dtype)
+        whole, scratch = _distances(as_points(X), len(X), method), _scratch(n, X.dtype)
         kernels.trees_of_subsets(whole, subsets, scratch, method, trees.merges, trees.heights)
         return trees
 
@@ -108,11 +113,11 @@ def check_size(n: int, method: int) -> None:
         )
 
 
-def _matrix(n: int, dtype: np.dtype) -> Floats:
-    return aligned_zeros((n, padded_width(n)), dtype)
+def _scratch(n: int, dtype: np.dtype) -> Floats:
+    return aligned_zeros((2 * padded_width(n), padded_width(n)), dtype)
 
 
 def _distances(points: Floats, n: int, method: int) -> Floats:
-    D = _matrix(n, points.dtype)
-    distance_matrix(points, method != kernels.AVERAGE, D)
+    D = aligned_zeros((n, padded_width(n)), points.dtype)
+    distance_matrix(points, n, method != kernels.AVERAGE, D)
     return D
