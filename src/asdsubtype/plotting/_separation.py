@@ -79,7 +79,7 @@ class SeparationDisplay(Display):
         for centre in (0, 1):
             ax.axvline(centre, color="black", linestyle=":", linewidth=1)
         kind = "Candidate" if self.labels is None else "Group"
-        ax.set_xticks([0, 1], [f"{kind} {group}" for group in self.pair])
+        ax.set_xticks([0, 1], [f"{kind}\n{group}" for group in self.pair])
         ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
         ax.set(xlabel="Place on the axis between the two centres", ylabel="Participants")
         ax.set_ylim(0, 1.05 * max(below.max(), 1))

@@ -1,0 +1,49 @@
+"""Development tasks. List them with ``nox --list``."""
+
+import nox
+
+nox.options.sessions = ["tests", "lint", "types", "docs"]
+
+
+def install(session, extra):
+    """Install the project with one extra, unless nox was told to use the current environment."""
+    if session.venv_backend != "none":
+        session.install("-e", f".[{extra}]")
+
+
+@nox.session
+def tests(session):
+    """Run the tests, with the kernels checking every index."""
+    install(session, "test")
+    session.run("pytest", "-n", "auto", *session.posargs, env={"NUMBA_BOUNDSCHECK": "1"})
+
+
+@nox.session
+def lint(session):
+    """Check style, and the direction of imports."""
+    install(session, "lint")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("lint-imports")
+
+
+@nox.session
+def types(session):
+    """Check the source's type annotations."""
+    install(session, "types")
+    session.run("mypy")
+
+
+@nox.session
+def docs(session):
+    """Build the manual in docs/_build."""
+    install(session, "docs")
+    session.run("sphinx-build", "-W", "--keep-going", "-q", "docs", "docs/_build")
+
+
+@nox.session
+def benchmarks(session):
+    """Run the named scripts of benchmarks/, or all the timings."""
+    install(session, "benchmarks")
+    for name in session.posargs or ["resampling", "interfaces"]:
+        session.run("python", f"benchmarks/{name}.py")

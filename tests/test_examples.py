@@ -1,0 +1,16 @@
+import runpy
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot as plt
+
+EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_example_finds_its_planted_subtypes(example, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(example))
+    plt.close("all")
+    assert "2 subtypes" in capsys.readouterr().out
+    assert list(tmp_path.iterdir())
