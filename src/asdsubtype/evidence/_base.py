@@ -70,12 +70,12 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
         The number of groups that the method itself prefers, before the test.
     partitions_ : DataFrame
         Every proposed partition, with one column per k.
-    centers_ : DataFrame of shape (n_clusters_, n_features)
+    centers_ : DataFrame of shape (n_groups, n_features)
         The mean scores of each group.
     gaps_ : DataFrame
         For each pair of neighbouring groups (candidates, if one group is reported), the gap's
         `score` and its `depth`: the lowest density between them over the lower peak.
-    projection_ : DataFrame of shape (n_samples, len(gaps_))
+    projection_ : DataFrame of shape (n_samples, n_gaps)
         Each participant's place on the axis from one group's centre (0) to the other's (1).
         NaN for outliers, rows not tested, and rows that lie off towards a third group.
     n_features_in_ : int
@@ -208,7 +208,7 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
 
         Returns
         -------
-        ndarray of shape (n_samples, n_clusters_)
+        ndarray of shape (n_samples, n_groups)
             Rows sum to 1. They take the groups as given, so they understate the uncertainty.
         """
         values = self._check_input(X, reset=False).values
