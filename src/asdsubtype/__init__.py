@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from asdsubtype import cluster, datasets, metrics, plotting
     from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
     from asdsubtype.io import read_cohort
-    from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector
+    from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
     from asdsubtype.study import Study, find_subtypes
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "GapStatisticSelector",
     "Study",
     "SubtypeTest",
+    "ValidityIndexVote",
     "cluster",
     "datasets",
     "find_subtypes",
@@ -35,6 +36,7 @@ _HOMES = {
     "GapStatisticSelector": "selection",
     "Study": "study",
     "SubtypeTest": "evidence",
+    "ValidityIndexVote": "selection",
     "find_subtypes": "study",
     "read_cohort": "io",
 }

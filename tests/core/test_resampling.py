@@ -80,7 +80,7 @@ class Recorder:
 def test_scikit_learn_callbacks_hear_of_each_loop():
     recorder, X = Recorder(), np.random.default_rng(0).normal(size=(30, 2))
     GapStatisticSelector(n_subsamples=5, require=None).set_callbacks(recorder).fit(X)
-    assert recorder.ended == ["block", "gap references", "block", "gap subsamples", "fit"]
+    assert recorder.ended == ["block", "gap references", "block", "subsamples", "fit"]
 
 
 @given(st.integers(-3, 3), st.lists(st.integers(-3, 3), max_size=20))

@@ -19,6 +19,7 @@ from asdsubtype._core._scores import (
     as_frame,
     check_aligned,
     check_scores,
+    dependent_column,
     refuse_non_numeric,
 )
 from asdsubtype._core._subsamples import Subsampler
@@ -43,6 +44,7 @@ __all__ = [
     "check_fraction",
     "check_scores",
     "count_distinct_rows",
+    "dependent_column",
     "encode_labels",
     "final_step",
     "find_column",

@@ -12,6 +12,8 @@ from asdsubtype._core._types import Floats
 
 # Beyond these, sums of squares overflow or vanish.
 LARGEST_VALUE, SMALLEST_RANGE = 1e100, 1e-100
+# What is left of a column, as a share of its spread, when it only repeats others.
+COLLINEAR = 1e-5
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,18 @@ def check_aligned(X: Any, other: Any, name: str) -> None:
             f"{name} has another index than the table it goes with, so pairing them by position "
             f"could mix up participants. Align them by ID first, with .loc."
         )
+
+
+def dependent_column(X: Floats, names: list[str]) -> str | None:
+    """Describe the first column that adds nothing to those before it, if there is one."""
+    for j in np.flatnonzero(np.ptp(X, axis=0) == 0):
+        return f"column {names[j]} is constant"
+    triangle = np.linalg.qr((X - X.mean(axis=0)) / X.std(axis=0) / np.sqrt(len(X)), mode="r")
+    for j in np.flatnonzero(np.abs(np.diag(triangle)) < COLLINEAR):
+        weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
+        parts = [names[i] for i in np.flatnonzero(np.abs(weights) > COLLINEAR)]
+        return f"column {names[j]} follows from {', '.join(parts[:6])}" + ", ..." * (len(parts) > 6)
+    return None
 
 
 def refuse_non_numeric(frame: pd.DataFrame) -> None:

@@ -2,5 +2,6 @@
 
 from asdsubtype.selection._consensus import ConsensusSubsampler
 from asdsubtype.selection._gap import GapStatisticSelector
+from asdsubtype.selection._vote import ValidityIndexVote
 
-__all__ = ["ConsensusSubsampler", "GapStatisticSelector"]
+__all__ = ["ConsensusSubsampler", "GapStatisticSelector", "ValidityIndexVote"]

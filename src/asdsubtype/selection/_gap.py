@@ -1,6 +1,7 @@
 """The gap statistic, and how often subsamples agree with its choice."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -20,7 +21,8 @@ from asdsubtype._core import (
 )
 from asdsubtype.cluster import CompiledClusterer, as_clusterer, as_points
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
-from asdsubtype.selection._gap_curve import Box, GapSettings, summarise
+from asdsubtype.metrics._gap_curve import Box, GapSettings, summarise
+from asdsubtype.selection._dominance import dominance
 from asdsubtype.selection._gap_rules import RULES, select_k
 
 
@@ -152,22 +154,17 @@ class GapStatisticSelector(BaseSubtyper):
         found = clusterer.partition(X, most, resampler.rng("clusterer"))
         self.linkage_ = found.tree
         self.curve_ = pd.DataFrame(_whole_curve(X, found.labels, settings, resampler), index=ks)
-        self.dominance_ = None
-        if self.n_subsamples:
-            work = self.n_references * settings.operations(subsampler.min_rows, X.shape[1])
-            choices = resampler.map(
-                "gap subsamples",
-                _choices_of_subsamples,
-                X[subsampler.order],
-                subsampler,
-                settings,
-                self.rule,
-                n_resamples=self.n_subsamples,
-                block_size=block_size_for(work),
-                compiled=isinstance(clusterer, CompiledClusterer),
-            )
-            counts = np.bincount(np.concatenate(list(choices)), minlength=most + 1)[1:]
-            self.dominance_ = pd.Series(counts / self.n_subsamples, index=ks, name="dominance")
+        self.dominance_ = dominance(
+            X,
+            partial(_select, settings, self.rule),
+            ks,
+            clusterer=clusterer,
+            n_partitions=most,
+            subsampler=subsampler,
+            n_subsamples=self.n_subsamples,
+            operations=self.n_references * settings.operations(subsampler.min_rows, X.shape[1]),
+            resampler=resampler,
+        )
 
         gap, se = self.curve_["gap"].to_numpy(), self.curve_["se"].to_numpy()
         first_choices = select_k(gap, se, self.rule) - 1, select_k(gap[1:], se[1:], self.rule)
@@ -199,24 +196,8 @@ def _whole_curve(
     return {"log_w": log_w, "expected_log_w": expected, "gap": expected - log_w, "se": se}
 
 
-def _choices_of_subsamples(
-    X: Floats,
-    subsampler: Subsampler,
-    settings: GapSettings,
-    rule: str,
-    *,
-    size: int,
-    rng: np.random.Generator,
+def _select(
+    settings: GapSettings, rule: str, samples: Floats, labels: Ints, rng: np.random.Generator
 ) -> Ints:
-    choices = []
-    for subsets in subsampler.draw(size, rng):
-        samples = X[subsets]
-        varies = (samples != samples[:, :1]).any(axis=(1, 2))
-        choices.append(np.ones(np.sum(~varies), int))  # identical rows are one cluster
-        if varies.any():
-            samples, subsets = samples[varies], subsets[varies]
-            labels = settings.clusterer.partition_subsets(X, subsets, settings.max_clusters, rng)
-            log_w = settings.log_dispersions(as_points(samples), labels)
-            expected, se = settings.expected(samples, rng)
-            choices.append(select_k(expected - log_w, se, rule))
-    return np.concatenate(choices)
+    expected, se = settings.expected(samples, rng)
+    return select_k(expected - settings.log_dispersions(as_points(samples), labels), se, rule)

@@ -6,7 +6,7 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, block_size_for
 from asdsubtype.cluster import Clusterer, CompiledClusterer, as_points, random_points
-from asdsubtype.selection._dispersion_kernels import nested_dispersions
+from asdsubtype.metrics._dispersion_kernels import nested_dispersions
 
 
 @dataclass(frozen=True)
