@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.metrics import adjusted_rand_score
@@ -58,6 +59,21 @@ def test_siblings_fake_no_subtypes_once_they_are_declared():
     assert all(
         SubtypeTest(random_state=0).fit(X, groups=families).n_clusters_ == 1 for X in cohorts
     )
+
+
+@pytest.mark.parametrize("groups", [((97, 4), (50, 5)), ((100, 1), (90, 1.5))])
+def test_a_ceiling_does_not_hide_a_gap_further_down(groups):
+    rng = np.random.default_rng(0)
+    accuracy = np.concatenate([rng.normal(*group, 150) for group in groups]).round().clip(max=100)
+    X = np.column_stack([accuracy, rng.normal(size=(300, 2))])
+    labels = SubtypeTest(random_state=0).fit_predict(X)
+    assert adjusted_rand_score(labels, np.arange(300) < 150) > 0.95
+
+
+def test_a_score_beside_its_own_percentile_makes_no_subtypes():
+    cohorts = np.random.default_rng(0).normal(size=(15, 300, 2))
+    tables = [np.column_stack([15 * Z, 100 * ndtr(Z[:, 0])]).round() for Z in cohorts]
+    assert all(SubtypeTest(random_state=0).fit(X).n_clusters_ == 1 for X in tables)
 
 
 def test_setosa_stands_apart_but_tumours_form_a_continuum():

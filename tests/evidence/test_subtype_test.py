@@ -108,6 +108,14 @@ def test_a_subclass_is_told_what_to_return(proposals):
         Given(proposals).fit(X)
 
 
+def test_a_subclass_is_told_to_pass_the_parameters_on():
+    class Forgetful(Given):
+        def __init__(self): ...
+
+    with pytest.raises(TypeError, match="must take check_codes, max_clusters"):
+        Forgetful().fit(X)
+
+
 @pytest.mark.parametrize(("n", "p"), [(6000, 3), (120, 600)])
 def test_long_and_wide_tables(n, p):
     Y, truth = make_subtypes(n_samples=n, n_features=p, separation=8, random_state=0)

@@ -38,7 +38,8 @@ Requirement = Literal["separated", "overlapping"] | None
 class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimator, ABC):
     """A method that proposes groups, and reports them only if the evidence supports them.
 
-    To add a method, subclass this and write :meth:`propose_partitions`.
+    To add a method, subclass this and write :meth:`propose_partitions`. If it has parameters of
+    its own, its ``__init__`` must also take those below by name, and pass them on.
 
     Parameters
     ----------
@@ -283,6 +284,11 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
         return bundle
 
     def _check_parameters(self) -> None:
+        if lacking := set(BaseSubtyper._get_param_names()) - set(vars(self)):
+            raise TypeError(
+                f"{type(self).__name__}.__init__ must take {', '.join(sorted(lacking))} by name, "
+                "and pass them to super().__init__."
+            )
         if self.n_clusters != "auto":
             check_count('n_clusters, if not "auto",', self.n_clusters, 1)
         check_count("max_clusters", self.max_clusters, 2)

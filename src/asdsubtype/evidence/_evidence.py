@@ -19,8 +19,8 @@ _WORDS: dict[Grade, tuple[str, str, str]] = {
     "overlapping": (
         "Some structure, but no evidence of distinct subtypes.",
         "The scores have more structure than their distributions and correlations explain, but "
-        "there is no clear gap between groups. A continuum, such as a severity gradient, looks "
-        "the same.",
+        "no clear gap divides groups that each hold 5% of the cohort. A continuum, such as a "
+        "severity gradient, looks the same; so does a smaller group.",
         "Look at the histogram along the separating axis, and check whether a continuous score "
         "explains your outcomes as well as the candidate groups do.",
     ),

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from asdsubtype._core import Floats, Ints, canonical_order
+from asdsubtype._core import Bools, Floats, Ints, canonical_order
 from asdsubtype.evidence._ties import smooth_ties
 
 # A smaller group cannot be told from a few outliers.
@@ -14,6 +15,8 @@ MIN_ROWS = 2 * MIN_GROUP_ROWS
 ROWS_PER_COMPONENT, MAX_COMPONENTS = 12, 10
 # Bounds the cost. The depth that a gap needs, not the sample size, limits power beyond it.
 MAX_ROWS = 2000
+# A rank correlation that only rounding keeps from 1. Among more columns, one pair shapes nothing.
+SAME_ORDER, MAX_COLUMNS_TO_COMPARE = 0.995, 100
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ def prepare(X: Floats, groups: Ints | None, rng: np.random.Generator) -> Prepare
     rows = choose_rows(X, groups, rng)
     sample = X[rows]
     sample = sample[:, np.ptp(sample, axis=0) > 0]
+    sample = sample[:, ~repeats_an_order(sample)]
     n, p = sample.shape
     if p == 0:
         raise ValueError(
@@ -52,6 +56,17 @@ def prepare(X: Floats, groups: Ints | None, rng: np.random.Generator) -> Prepare
     n_components = max(1, min(p, MAX_COMPONENTS, n // ROWS_PER_COMPONENT))
     smooth, normal = smooth_ties(sample, n_components, rng)
     return Prepared(rows, smooth, normal, n_components, max(MIN_GROUP_ROWS, MIN_GROUP_SHARE * n))
+
+
+def repeats_an_order(X: Floats) -> Bools:
+    """Find the columns that rank the rows as an earlier one does, as a score's percentile would.
+
+    The two trace a noiseless curve, whose bends would pass for gaps.
+    """
+    if not 1 < X.shape[1] <= MAX_COLUMNS_TO_COMPARE:
+        return np.zeros(X.shape[1], bool)
+    correlations = np.corrcoef(pd.DataFrame(X).rank().to_numpy(), rowvar=False)
+    return np.triu(np.abs(correlations) >= SAME_ORDER, k=1).any(axis=0)
 
 
 def choose_rows(X: Floats, groups: Ints | None, rng: np.random.Generator) -> Ints:

@@ -20,7 +20,7 @@ class SubtypeTest(BaseSubtyper):
     The null hypothesis is one population, which may be skewed, rounded, bounded or stretched
     along a continuum. Subtypes are reported only if a gap divides them that is clearer than such
     a population shows by chance. The level is established by simulation, not by proof, and a gap
-    can also be a site or a sex difference: regress known nuisance out first.
+    can also be a site or a sex difference: compare the groups with those.
 
     Parameters
     ----------

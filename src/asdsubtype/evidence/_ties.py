@@ -9,6 +9,8 @@ from asdsubtype.evidence._components import principal_axes
 # A column is coarse when one value is this common, and the column is a short scale or has a
 # floor or ceiling. Jitter cannot spread so large a pile in a way that respects the correlations.
 PILE_SHARE, PILE_ROWS, MAX_LEVELS = 0.1, 8, 7
+# The rest of a long scale is cut into equally full stretches, to find its first peak.
+N_STRETCHES, ROWS_PER_STRETCH = 6, 8
 # Enough for the latent correlations to climb from those of the jittered scores.
 GIBBS_SWEEPS = 30
 # Keeps the flattened correlation matrix invertible.
@@ -27,8 +29,33 @@ def smooth_ties(X: Floats, n_components: int, rng: np.random.Generator) -> tuple
     normal = normal_scores(smooth)
     if coarse:
         latent = impute_latent(X, normal, coarse, n_components, rng)
-        smooth[:, coarse], normal = latent[:, coarse], normal_scores(latent)
+        normal = normal_scores(latent)
+        for j in coarse:
+            smooth[:, j] = _without_piles(X[:, j], smooth[:, j], latent[:, j])
     return smooth, normal
+
+
+def _without_piles(column: Floats, jittered: Floats, latent: Floats) -> Floats:
+    """Replace a short scale by its latent values; a long one only at its floor or ceiling.
+
+    Latent values keep only the order of the scores, so they would erase a gap further along.
+    """
+    values, counts = np.unique(column, return_counts=True)
+    ends = np.array([1, -1])[counts[[0, -1]] >= PILE_SHARE * len(column)]
+    free = ~np.isin(column, [values[0 if sign > 0 else -1] for sign in ends])
+    if values.size <= MAX_LEVELS or free.sum() < N_STRETCHES * ROWS_PER_STRETCH:
+        return latent
+    spread = np.empty(len(column))
+    spread[np.argsort(latent)] = np.sort(jittered)  # ties fall as the other scores suggest
+    for sign in ends:
+        shares = np.linspace(0, 1, N_STRETCHES + 1)
+        x, z = np.quantile(sign * spread[free], shares), np.quantile(sign * latent[free], shares)
+        # Up to the first peak, not just the pile: scores often thin out towards a pile of zeros.
+        widths = np.diff(x)
+        peak = np.argmax(np.append(widths[:-1] <= widths[1:], True))
+        slope, below = widths[peak] / (z[peak + 1] - z[peak]), sign * latent < z[peak]
+        spread[below] = sign * (x[peak] + slope * (sign * latent[below] - z[peak]))
+    return spread
 
 
 def is_coarse(counts: Ints) -> bool:
