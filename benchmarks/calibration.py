@@ -44,7 +44,7 @@ def cell(name, make, n, p, n_runs, seed):
     rng, reached = np.random.default_rng([seed, zlib.crc32(name.encode()), n]), []
     for _ in range(n_runs):
         X = make(n_samples=n, n_features=p, random_state=rng)
-        evidence = SubtypeTest(random_state=rng).fit(X).evidence_
+        evidence = SubtypeTest(check_codes=False, random_state=rng).fit(X).evidence_
         reached.append([evidence.meets("overlapping"), evidence.meets("separated")])
     return "{:.0f} / {:.1f}".format(*100 * np.mean(reached, axis=0))
 

@@ -30,7 +30,10 @@ def test_demo_prints_the_verdict_and_writes_the_results(tmp_path, capsys):
 
 
 def test_a_negative_result_is_a_result(run, capsys):
-    assert run("--missing -9999 --nuisance site age --external working_memory --seed 3") == 0
+    assert (
+        run("--missing ? word_reading=-9999 --nuisance site age --external working_memory --seed 3")
+        == 0
+    )
     output = capsys.readouterr().out
     assert all(part in output for part in ("One group of 113", "1 set aside", "seed 3"))
     labels = pd.read_csv("out/labels.csv")

@@ -9,8 +9,6 @@ from typing import Any
 
 import asdsubtype
 
-OUTPUTS = "report.html, labels.csv and excluded.csv"
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give the exit status: 0 whatever the verdict, 2 for bad input."""
@@ -22,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         written = study.to_folder(options.out)
         print(study)
         print("Wrote", ", ".join(map(str, written)))
-    except (ValueError, OSError, ImportError) as error:
+    except (ValueError, LookupError, OSError, ImportError) as error:
         print(f"asdsubtype: error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -35,7 +33,12 @@ def _run(options: argparse.Namespace) -> "asdsubtype.Study":
     if any(output.exists() and output.samefile(options.file) for output in outputs):
         raise ValueError(f"The results would overwrite {options.file}. Choose another --out.")
     data = asdsubtype.read_cohort(
-        options.file, options.id, options.missing, options.sheet, decimal=options.decimal
+        options.file,
+        options.id,
+        options.missing,
+        options.sheet,
+        decimal=options.decimal,
+        encoding=options.encoding,
     )
     return asdsubtype.find_subtypes(
         data,
@@ -63,6 +66,11 @@ def _demo(options: argparse.Namespace) -> "asdsubtype.Study":
     )
 
 
+def _code(text: str) -> str | dict[str, str]:
+    column, _, code = text.rpartition("=")
+    return {column: code} if column else text
+
+
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:
     print(f"asdsubtype: warning: {message}", file=sys.stderr)
 
@@ -83,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         default="asdsubtype-demo",
         metavar="DIR",
-        help=f"folder for {OUTPUTS} (default: %(default)s)",
+        help="folder for the report and labels (default: %(default)s)",
     )
 
     run = commands.add_parser("run", help="analyse a cohort file")
@@ -96,13 +104,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--features", required=True, **several, help="scores in which to look for subtypes")
     add("--group", metavar="COL", help="column that tells cases from others")
     add("--case", **values, help="what marks a case there")
-    add("--missing", **values, help="codes for missing, such as -9999")
+    add("--missing", **values, type=_code, help="codes for missing, such as -9999 or ADOS=99")
     add("--nuisance", **several, help="variables that should not explain the groups, such as site")
     add("--external", **several, help="variables on which real subtypes should differ")
     add("--seed", type=int, default=0, metavar="N", help="random seed (default: 0)")
-    add("--out", type=Path, required=True, metavar="DIR", help=f"folder for {OUTPUTS}")
+    add("--out", type=Path, required=True, metavar="DIR", help="folder for the report and labels")
     add("--sheet", metavar="NAME", help="worksheet, if the workbook has several")
     add("--decimal", choices=[".", ","], metavar="MARK", help="decimal mark, if it is ambiguous")
+    add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Western Windows")
     add("--jobs", type=int, metavar="N", help="cores to use, or -1 for all (default: 1)")
     add(
         "--no-check-codes",

@@ -32,7 +32,8 @@ def with_cell(table, value):
         (np.inf, r"'VIQ' holds infinity in 2 of 40 rows, first in row P3.*division by zero"),
         (1e200, r"'VIQ' holds values beyond.*Rescale"),
         (-9999, r"'VIQ' holds -9999 in 2 of 40 rows.*missing_values=\[-9999\].*--missing -9999"),
-        (999, r"'VIQ' holds 999 in 2 of 40 rows"),
+        (999, r"'VIQ' holds 999 in 2 of 40 rows.*\{'VIQ': \[999\]\}.*--missing VIQ=999"),
+        (-9, r"'VIQ' holds -9 in 2 of 40 rows"),
     ],
 )
 def test_a_bad_cell_is_named_with_its_remedy(table, value, message):
@@ -50,12 +51,23 @@ def test_site_codes_do_not_pass_for_scores(table):
         SubtypeTest().fit(table.assign(site=pd.Categorical([1, 2] * 20)))
 
 
-def test_a_code_is_found_behind_a_scaler(table):
-    pipeline = make_pipeline(StandardScaler(), SubtypeTest(require=None))
+@pytest.mark.parametrize("codes", [[-9999] * 3, [999, 999, 999, 997], [666] * 8, [0] * 8])
+def test_any_code_is_found_behind_a_scaler(table, codes):
+    table.iloc[: len(codes), 1] = codes
     with pytest.raises(ValueError, match="missing-value code"):
-        pipeline.fit(with_cell(table, -9999))
+        make_pipeline(StandardScaler(), SubtypeTest()).fit(table)
+
+
+def test_a_code_on_a_short_scale_is_found_but_a_group_at_its_end_is_not_one():
+    with pytest.raises(ValueError, match="holds 9 in 5 of"):
+        refuse_missing_codes(check_scores(np.repeat([0, 1, 2, 3, 9], 5)[:, None]))
+    refuse_missing_codes(check_scores(np.repeat([1, 2, 6, 7], 5)[:, None]))
+
+
+def test_a_new_participants_code_is_found_behind_a_scaler(table):
+    pipeline = make_pipeline(StandardScaler(), SubtypeTest(require=None)).fit(table)
     with pytest.raises(ValueError, match="missing-value code"):
-        pipeline.fit(table).predict(with_cell(table, -9999).loc[["P3"]])
+        pipeline.predict(with_cell(table, 999).loc[["P3"]])
 
 
 def test_the_code_check_can_be_turned_off(table):

@@ -56,9 +56,16 @@ def test_encodings(read, encoding):
     assert_frame_equal(read(CLEAN, "ID", encoding), EXPECTED)
 
 
+@pytest.mark.parametrize(("name", "encoding"), [("Größe", None), ("âge", None), ("рост", "cp1251")])
+def test_a_lone_accent_among_numbers(tmp_path, name, encoding):
+    text = f"id,{name}\n" + "".join(f"{i},{i * 7}\n" for i in range(200))
+    (tmp_path / "cohort.csv").write_text(text, encoding or "cp1252")
+    assert read_cohort(tmp_path / "cohort.csv", "id", encoding=encoding).columns == [name]
+
+
 def test_long_ids_and_the_medication_none_stay_text(read):
-    table = read("id,family,drug\n18281983803382534746,18281983803382534747,None\nNA,1,none\n")
-    assert table.index.tolist() == ["18281983803382534746", "NA"]
+    table = read("id,family,drug\n18281983803382534746,18281983803382534747,None\n2,1,none\n")
+    assert table.index.tolist() == ["18281983803382534746", "2"]
     assert table.iloc[0].tolist() == ["18281983803382534747", "None"]
 
 
@@ -67,7 +74,7 @@ def test_codes_match_by_value_or_text_but_never_an_id(read):
     everywhere = read(text, missing_values=[-9999, "?", "999"])
     assert everywhere.index[0] == "999"
     assert everywhere.isna().sum().tolist() == [3, 1]
-    assert read(text, missing_values={"IQ": [-9999, "?", 999]}).isna().sum().tolist() == [3, 0]
+    assert read(text, missing_values=[-9999, {"IQ": ["?", 999]}]).isna().sum().tolist() == [3, 0]
     assert read(text, missing_values=999)["volume"].isna().sum() == 1
 
 
@@ -96,12 +103,13 @@ def test_decimals_and_thousands(read, text, decimal, expected):
         ("id\tx\tticked\n1\t2.476\t1,2\n", r"'x' holds '2\.476'"),
         (CLEAN.replace("010", "007"), r"'id' has repeated IDs: '007'.*one row per participant"),
         (CLEAN.replace("008", ""), "'id' has no ID in line 3"),
+        (CLEAN.replace("008", "NA"), "'id' has no ID in line 3"),
         (CLEAN.replace("id", "subject"), "no column 'id'.*'subject'"),
         (CLEAN.replace("age", "iq"), "line 1 repeats 'iq'"),
         (CLEAN.replace("Köln", "Köln, Bonn"), r"Line 4 has '-0\.5' beyond the last named column"),
         (CLEAN.replace("104,", ""), "Line 2, which starts with '007', has 3 cells for 4"),
         (CLEAN.replace("9.5", '"9.5'), "Line 2 cannot be read.*quotation mark"),
-        (CLEAN + "Mean,,96,6.75\n", "Line 5 has the ID 'Mean'"),
+        (CLEAN + "Mean,,96,6.75\nSD,,9,5\n", "Line 5 has the ID 'Mean'"),
         ("1,2,3\n4,5,6\n", "Add a header row"),
         ("id,iq\n", "no rows under the header"),
         ("", "The file is empty"),

@@ -113,7 +113,7 @@ def test_from_paper_is_the_published_protocol():
 
 
 def test_clusters_of_identical_rows_are_selected():
-    gap = fit(np.repeat([[0.0, 1], [5, 2], [9, 9]], [9, 8, 7], axis=0), n_subsamples=20)
+    gap = fit(np.repeat([[0.0, 1], [5, 4], [9, 9]], [9, 8, 7], axis=0), n_subsamples=20)
     assert_array_equal(gap.labels_, np.repeat([0, 1, 2], [9, 8, 7]))
 
 

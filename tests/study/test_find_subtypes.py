@@ -44,11 +44,13 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_labels_come_by_id_and_the_model_assigns_raw_scores(data):
+def test_labels_come_by_id_and_new_participants_are_assigned(data):
     study = analyse(data.sample(frac=1, random_state=0))
     cases = data[data["group"] == "autism"]
     assert study.labels.to_dict() == (cases["true_subtype"] == "lower").astype(int).to_dict()
-    assert study.model.predict(cases[SCORES]).tolist() == study.labels[cases.index].tolist()
+    assert study.predict(cases.rename(columns=str.upper)).equals(study.labels[cases.index])
+    with pytest.raises(ValueError, match="'word_reading' holds -99"):
+        study.predict(cases.head(1).assign(word_reading=-99))
     lower = cases.loc[cases["true_subtype"] == "lower", SCORES]
     assert study.summary()[1, "mean"].tolist() == pytest.approx(lower.mean().tolist())
 

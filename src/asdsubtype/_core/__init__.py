@@ -21,6 +21,7 @@ from asdsubtype._core._scores import (
     check_scores,
     dependent_column,
     refuse_non_numeric,
+    require_frame,
 )
 from asdsubtype._core._subsamples import Subsampler
 from asdsubtype._core._types import Bools, Floats, Ints, Seed
@@ -58,6 +59,7 @@ __all__ = [
     "refuse_missing_codes",
     "refuse_non_numeric",
     "refuse_repeated_ids",
+    "require_frame",
     "seed_unseeded",
     "with_callbacks",
 ]

@@ -5,12 +5,16 @@ import numpy as np
 from asdsubtype._core._scores import Scores
 from asdsubtype._core._types import Bools, Floats
 
-_MAGNITUDES = (99, 777, 888, 998, 999, 7777, 8888, 9998, 9999, 99999, 999999)
+_MAGNITUDES = (99, 777, 888, 997, 998, 999, 7777, 8888, 9997, 9998, 9999, 99999, 999999)
 USUAL_CODES = (-9, *_MAGNITUDES, *(-code for code in _MAGNITUDES))
 # 999 is also a valid volume. It is a code when it lies this many ranges beyond the other values.
 RANGES_FOR_USUAL_CODE = 2
-# Any new or repeated value this far out is one too, which finds codes that a scaler has disguised.
-RANGES_FOR_ANY_VALUE = 25
+# A new participant's value is one when it lies this far out, even if a scaler has disguised it.
+RANGES_FOR_NEW_VALUE = 5
+# So are a few values that many rows share, beyond a hole of this many ranges and scale steps.
+PILE_VALUES, PILE_ROWS, RANGES_FOR_PILE, STEPS_FOR_PILE = 3, 3, 0.5, 4
+# Declared for a whole file, a smaller code would also erase real scores, such as an IQ of 99.
+LEAST_CODE_FOR_ALL_COLUMNS = 1000
 
 
 def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
@@ -19,6 +23,19 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
     `known` is the (2, n_features) minimum and maximum seen in training, when the scores are new.
     """
     X = scores.values
+    is_code = _usual_codes(X, known)
+    if known is not None:
+        margin = RANGES_FOR_NEW_VALUE * (known[1] - known[0])
+        is_code |= ((known[0] - margin > X) | (known[1] + margin < X)) & (margin > 0)
+    else:
+        ascending = np.sort(X, axis=0)
+        for j in np.flatnonzero((ascending[PILE_ROWS - 1 :] == ascending[: 1 - PILE_ROWS]).any(0)):
+            is_code[:, j] |= (X[:, j] >= _far_pile(X[:, j])) | (-X[:, j] >= _far_pile(-X[:, j]))
+    if is_code.any():
+        raise ValueError(_complaint(scores, is_code))
+
+
+def _usual_codes(X: Floats, known: Floats | None) -> Bools:
     suspect = np.isin(X, USUAL_CODES)
     if known is None:
         low = X.min(axis=0, where=~suspect, initial=np.inf)
@@ -27,34 +44,40 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
         low, high = known
     with np.errstate(invalid="ignore"):  # a column may hold nothing but codes
         margin = RANGES_FOR_USUAL_CODE * np.maximum(high - low, np.maximum(high, -low) / 2)
-        far = (low - margin > X) | (high + margin < X) | ((X < -9) & (low >= 0))
-    is_code = suspect & far & (low <= high)
-    if known is not None:
-        margin = RANGES_FOR_ANY_VALUE * (high - low)
-        is_code |= ((low - margin > X) | (high + margin < X)) & (high > low)
-    elif not is_code.any():
-        is_code = _far_repeated_extreme(X) | _far_repeated_extreme(-X)
-    if not is_code.any():
-        return
+        far = (low - margin > X) | (high + margin < X) | ((X < 0) & (low >= 0))
+    return suspect & far & (low <= high)
 
-    names, columns = scores.names, np.flatnonzero(is_code.any(axis=0))
+
+def _far_pile(column: Floats) -> float:
+    """Give the value from which a pile lies beyond a hole at the top, or infinity."""
+    values, counts = np.unique(column, return_counts=True)
+    for start in range(max(values.size - PILE_VALUES, 2), values.size):
+        hole, spread = values[start] - values[start - 1], values[start - 1] - values[0]
+        pile = counts[start:]
+        if pile.max() < PILE_ROWS or hole <= RANGES_FOR_PILE * spread:
+            continue
+        # A subtype at the end of a short scale is spread over its few values; a code is not.
+        is_one_value = pile.max() >= 0.75 * pile.sum() or hole > RANGES_FOR_NEW_VALUE * spread
+        if is_one_value and hole > (STEPS_FOR_PILE - 0.5) * np.median(np.diff(values[:start])):
+            return values[start]
+    return np.inf
+
+
+def _complaint(scores: Scores, is_code: Bools) -> str:
+    X, names, columns = scores.values, scores.names, np.flatnonzero(is_code.any(axis=0))
     first = columns[0]
-    codes = ", ".join(f"{code:g}" for code in np.unique(X[is_code]).tolist()[:5])
+    codes, counts = np.unique(X[is_code[:, first], first], return_counts=True)
+    written = [f"{code:g}" for code in codes[:5]]
+    in_python, on_command_line = f"[{', '.join(written)}]", " ".join(written)
+    if np.abs(codes).min() < LEAST_CODE_FOR_ALL_COLUMNS:
+        in_python = f"{{{names[first]}: {in_python}}}"
+        on_command_line = " ".join(f"{scores.columns[first]}={code}" for code in written)
     others = ", ".join(names[j] for j in columns[1:6]) + ", ..." * (columns.size > 6)
-    value = X[is_code[:, first], first][0]
-    raise ValueError(
-        f"Column {names[first]} holds {value:g} in {np.sum(X[:, first] == value)} of {len(X)} "
+    return (
+        f"Column {names[first]} holds {codes[counts.argmax()]:g} in {counts.max()} of {len(X)} "
         "rows, far outside its other values: it looks like a missing-value code, which would "
-        f"form a false subtype. {f'So do columns {others}. ' if others else ''}"
-        f"Declare it when reading the file, with read_cohort(..., missing_values=[{codes}]) or "
-        f"--missing {codes.replace(',', '')}. If it is a real score, give the estimator "
-        "check_codes=False, or use --no-check-codes."
+        f"distort the result. {f'So do columns {others}. ' if others else ''}"
+        f"Declare it when reading the file, with read_cohort(..., missing_values={in_python}) or "
+        f"--missing {on_command_line}. If it is a real score, set check_codes=False, or use "
+        "--no-check-codes."
     )
-
-
-def _far_repeated_extreme(X: Floats) -> Bools:
-    is_top = X.max(axis=0) == X
-    runner_up = X.max(axis=0, where=~is_top, initial=-np.inf)
-    spread = runner_up - X.min(axis=0)
-    is_far = (spread > 0) & (X.max(axis=0) - runner_up > RANGES_FOR_ANY_VALUE * spread)
-    return is_top & is_far & (is_top.sum(axis=0) > 1)

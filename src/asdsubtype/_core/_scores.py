@@ -41,6 +41,17 @@ def as_frame(table: Any) -> pd.DataFrame | None:
     return pd.DataFrame({name: frame[name].to_numpy() for name in frame.columns})
 
 
+def require_frame(data: Any) -> pd.DataFrame:
+    """Accept only a table with named columns."""
+    frame = as_frame(data)
+    if frame is None:
+        raise TypeError(
+            f"Expected a data frame; got {type(data).__name__}. Read a file with "
+            "read_cohort(path, id=...), or wrap an array in pandas.DataFrame."
+        )
+    return frame
+
+
 def check_scores(X: Any, *, min_rows: int = 1) -> Scores:
     """Accept an array or data frame of finite numbers, with at least `min_rows` rows."""
     if isinstance(X, np.ma.MaskedArray):

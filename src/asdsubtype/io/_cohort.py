@@ -13,7 +13,6 @@ from asdsubtype._core import (
     as_list,
     check_choice,
     find_column,
-    plain,
     refuse_repeated_ids,
 )
 from asdsubtype.io._layout import find_table
@@ -22,7 +21,7 @@ from asdsubtype.io._rows import read_rows
 
 # What R, pandas, SQL, Excel, SAS and Stata write. Not "None", which can be a medication.
 ALWAYS_MISSING = frozenset(["", "na", "n/a", "nan", "<na>", "null", "#n/a", "#null!", "."])
-SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average")
+SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "median", "average")
 
 
 def read_cohort(
@@ -32,10 +31,11 @@ def read_cohort(
     sheet: str | int | None = None,
     *,
     decimal: Literal[".", ","] | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     r"""Read a table with one row per participant.
 
-    The separator, the encoding and the decimal mark are recognised. Titles above the header,
+    The separator and the decimal mark are recognised. Titles above the header,
     blank rows and stray spaces are ignored.
 
     Parameters
@@ -46,12 +46,15 @@ def read_cohort(
         The column of participant IDs, in any letter case. They are kept as text, and must be
         present and distinct. Without it, rows are numbered from 0.
     missing_values : value, sequence or dict, default=()
-        Codes that mean "missing", such as ``[-9999, "?"]``; or codes by column, such as
-        ``{"FIQ": 999}``. Empty cells, "NA", "N/A", "NaN", "NULL" and "." always do.
+        Codes that mean "missing", such as ``[-9999, "?"]``; codes by column, such as
+        ``{"ADOS": 99}``; or a list of both. Empty cells, "NA", "N/A", "NaN", "NULL" and "."
+        are always missing.
     sheet : str or int, default=None
         The worksheet's name or position from 0. Needed if several have the `id` column.
     decimal : {".", ",", None}, default=None
         The decimal mark. Needed only if the file leaves it open, as "1,234" alone does.
+    encoding : str, default=None
+        Needed only for text that is not UTF-8, UTF-16 or Western Windows, such as "cp1251".
 
     Returns
     -------
@@ -71,33 +74,40 @@ def read_cohort(
     008    NaN  11.0
     """
     check_choice("decimal", decimal, [".", ",", None])
-    rows = read_rows(Path(path).expanduser(), id, sheet, decimal)
+    rows = read_rows(Path(path).expanduser(), id, sheet, decimal, encoding)
     cells = find_table(rows.cells, id)
-    if isinstance(missing_values, Mapping):
-        codes = {find_column(cells, name): as_list(v) for name, v in missing_values.items()}
-    else:
-        codes = dict.fromkeys(cells, as_list(missing_values))
+    codes = _codes_by_column(cells.columns, missing_values)
     index = pd.RangeIndex(len(cells)) if id is None else _ids(cells.pop(find_column(cells, id)))
 
     places, texts = {}, {}
     for name, column in zip(cells.columns, cells.to_numpy().T, strict=True):
-        places[name], texts[name] = _distinct_values(column, codes.get(name, []))
+        places[name], texts[name] = _distinct_values(column, codes[name])
     mark = rows.decimal or decimal_mark(texts, customary="," if rows.separator == ";" else ".")
-    columns = {name: _typed(places[name], texts[name], mark, codes.get(name, [])) for name in texts}
+    columns = {name: _typed(places[name], texts[name], mark, codes[name]) for name in texts}
     return pd.DataFrame(columns, index=index)
+
+
+def _codes_by_column(columns: pd.Index, missing_values: Any) -> dict[str, list[Any]]:
+    entries = [missing_values] if isinstance(missing_values, Mapping) else as_list(missing_values)
+    codes = {name: [e for e in entries if not isinstance(e, Mapping)] for name in columns}
+    for entry in entries:
+        for name, values in entry.items() if isinstance(entry, Mapping) else ():
+            codes[find_column(columns, name)] += as_list(values)
+    return codes
 
 
 def _ids(cells: pd.Series) -> pd.Index:
     ids = cells.str.strip()
-    for line in ids.index[ids == ""]:
+    absent = ids.str.lower().isin(ALWAYS_MISSING)
+    for line in ids.index[absent]:
         raise ValueError(
-            f"Column {ids.name!r} has no ID in line {line} ({sum(ids == '')} such lines in all). "
+            f"Column {ids.name!r} has no ID in line {line} ({absent.sum()} such lines in all). "
             "Fill it in, or delete the line."
         )
-    if plain(ids.iloc[-1]).rstrip(":") in SUMMARY_ROWS:
+    for line in ids.index[ids.str.lower().str.rstrip(":").isin(SUMMARY_ROWS)]:
         raise ValueError(
-            f"Line {ids.index[-1]} has the ID {ids.iloc[-1]!r}, so it seems to sum up the "
-            "participants. Delete it."
+            f"Line {line} has the ID {ids[line]!r}, so it seems to sum up the participants. "
+            "Delete it, and any others like it."
         )
     index = pd.Index(ids.tolist(), name=ids.name)
     refuse_repeated_ids(index)

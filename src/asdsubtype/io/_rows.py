@@ -11,13 +11,15 @@ from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile
 
-import chardet
 import pandas as pd
+from chardet import detect
 
 from asdsubtype._core import listing, plain
-from asdsubtype.io._numbers import decimal_mark
+from asdsubtype.io._numbers import decimal_mark, parse_numbers
 
 WORKBOOKS = (".xlsx", ".xlsm")
+# A table of numbers has too few letters to tell one legacy code page from another.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 SEPARATORS = "\t;,| "  # the first wins a tie
 ROWS_TO_INSPECT = 50
 NUMERALS = re.compile(r"[-\s.,]*\d[\d\s.,]*")
@@ -35,7 +37,9 @@ class Rows:
     separator: str | None = None
 
 
-def read_rows(path: Path, id: str | None, sheet: str | int | None, decimal: str | None) -> Rows:
+def read_rows(
+    path: Path, id: str | None, sheet: str | int | None, decimal: str | None, encoding: str | None
+) -> Rows:
     """Read a file, taking from a workbook the sheet that is named or that has the `id` column."""
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path.name} is larger than {MAX_BYTES / 1e9:g} GB. {TOO_LARGE}")
@@ -44,7 +48,9 @@ def read_rows(path: Path, id: str | None, sheet: str | int | None, decimal: str 
     if sheet is not None:
         raise ValueError(f"sheet={sheet!r} is for Excel workbooks, and {path.name} is not one.")
     content = path.read_bytes()
-    encoding = chardet.detect(content, max_bytes=MAX_BYTES, prefer_superset=True)["encoding"]
+    encoding = (
+        encoding or detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    )
     if encoding is None:
         raise ValueError(f"{path.name} is not a text table. Save it as .csv or .xlsx.")
     return _delimited_rows(content.decode(encoding), decimal)
@@ -98,7 +104,7 @@ def _worksheet_rows(
     except BadZipFile:
         raise ValueError(f"{path.name} is not an Excel workbook. Save it again as .xlsx.") from None
     cells = sheets[_choose_sheet(sheets, id, sheet)].to_numpy()
-    # Numbers stored as text may have a decimal comma; the real ones are then written to match.
+    # Numbers stored as text may have a decimal comma.
     typed_in = {
         get_column_letter(j): [
             c.strip() for c in column if isinstance(c, str) and NUMERALS.fullmatch(c)
@@ -106,11 +112,15 @@ def _worksheet_rows(
         for j, column in enumerate(cells.T, 1)
     }
     mark = decimal or decimal_mark(typed_in, customary=".")
-    rows = (
-        [str(cell).replace(".", mark) if isinstance(cell, float) else str(cell) for cell in row]
-        for row in cells
-    )
-    return Rows({line: row for line, row in enumerate(rows, 1) if any(map(str.strip, row))}, mark)
+    rows = ([_with_decimal_point(cell, mark) for cell in row] for row in cells)
+    return Rows({line: row for line, row in enumerate(rows, 1) if any(map(str.strip, row))}, ".")
+
+
+def _with_decimal_point(cell: object, mark: str) -> str:
+    if mark == "," and isinstance(cell, str) and not cell.strip().isdigit():
+        number = parse_numbers([cell.strip()], mark)
+        return cell if number is None else str(number[0])
+    return str(cell)
 
 
 def _choose_sheet(sheets: dict[str, pd.DataFrame], id: str | None, sheet: str | int | None) -> str:

@@ -47,8 +47,8 @@ def colour_of(group: int) -> str:
 
 
 def fitted_with(estimator: Any, attribute: str, remedy: str) -> Any:
-    """Give the fitted estimator, or a Pipeline's last step, which must have `attribute`."""
-    estimator = final_step(estimator)
+    """Give the estimator, or a Pipeline's or Study's last step. It must have `attribute`."""
+    estimator = final_step(getattr(estimator, "model", estimator))
     check_is_fitted(estimator)
     if getattr(estimator, attribute, None) is None:
         raise ValueError(f"This {type(estimator).__name__} has no {attribute} to plot. {remedy}")

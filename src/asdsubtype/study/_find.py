@@ -11,7 +11,6 @@ from sklearn.preprocessing import StandardScaler
 from asdsubtype._core import (
     Resampler,
     Seed,
-    as_frame,
     as_list,
     check_scores,
     final_step,
@@ -20,6 +19,7 @@ from asdsubtype._core import (
     refuse_missing_codes,
     refuse_non_numeric,
     refuse_repeated_ids,
+    require_frame,
     seed_unseeded,
 )
 from asdsubtype.evidence import BaseSubtyper, SubtypeTest
@@ -82,12 +82,7 @@ def find_subtypes(
     >>> study.evidence.grade, study.labels.nunique()
     ('separated', 2)
     """
-    table = as_frame(data)
-    if table is None:
-        raise TypeError(
-            f"data must be a data frame; got {type(data).__name__}. Read a file with "
-            "read_cohort(path, id=...), or fit SubtypeTest() to an array."
-        )
+    table = require_frame(data)
     refuse_repeated_ids(table.index)
     if (group is None) != (case is None):
         raise ValueError(

@@ -4,11 +4,18 @@ from dataclasses import dataclass
 from html import escape
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from asdsubtype._core import final_step
+from asdsubtype._core import (
+    check_scores,
+    final_step,
+    find_column,
+    refuse_missing_codes,
+    require_frame,
+)
 from asdsubtype.evidence import ALPHA, BaseSubtyper, Evidence
 from asdsubtype.study._files import csv_text, write_text
 from asdsubtype.study._participants import Participants
@@ -36,7 +43,7 @@ class Study:
         0 to 1 (the correlation ratio or Cramér's V), the permutation `pvalue`, and
         `pvalue_holm`, which allows for the other variables in the table.
     model : Pipeline
-        The fitted scaling and subtyper. ``model.predict`` assigns new participants.
+        The fitted scaling and subtyper.
     """
 
     FILES = ("report.html", "labels.csv", "excluded.csv")
@@ -78,6 +85,16 @@ class Study:
         by_group = self.scores.astype(float).groupby(self.labels)
         table = pd.concat({"mean": by_group.mean().T, "sd": by_group.std().T}, axis=1)
         return table.swaplevel(axis=1).sort_index(axis=1)
+
+    def predict(self, data: Any) -> pd.Series:
+        """Assign new participants, from a frame that has the same scores under the same names."""
+        table = require_frame(data)
+        new = table[[find_column(table, name) for name in self.scores]]
+        new = new.set_axis(self.scores.columns, axis=1)
+        scores = check_scores(new)
+        if self.subtyper.check_codes:
+            refuse_missing_codes(scores, self.scores.agg(["min", "max"]).to_numpy(float))
+        return pd.Series(self.model.predict(new), new.index, name="subtype")
 
     def to_html(self, path: str | PathLike[str]) -> None:
         """Write the report as one self-contained page. It names no participant."""
