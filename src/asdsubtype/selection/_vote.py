@@ -21,6 +21,7 @@ from asdsubtype.metrics.validity import (
     ValidityIndex,
     Variant,
     choose_indices,
+    direction,
 )
 from asdsubtype.selection._dominance import dominance
 
@@ -72,6 +73,8 @@ class ValidityIndexVote(BaseSubtyper):
         By index, the k that it votes for; missing if it abstains.
     abstentions_ : Series
         By index, why it abstains.
+    directions_ : Series
+        For the indices that vote for their highest value, 1; for their lowest, -1.
     votes_ : Series
         By k, the number of indices that vote for it.
     best_k_ : int
@@ -159,6 +162,8 @@ class ValidityIndexVote(BaseSubtyper):
         ballots = poll.ballots(X[None, order], found.labels[None, :, order], resampler.rng("gap"))
         self.linkage_ = found.tree
         self._store(ballots, ks)
+        directions = pd.Series({name: direction(i.rule) for name, i in poll.indices.items()})
+        self.directions_ = directions[directions != 0]
         self.dominance_ = dominance(
             X,
             poll.winners,

@@ -4,7 +4,17 @@ The indices themselves are exported by `asdsubtype.metrics`. These names serve t
 """
 
 from asdsubtype.metrics.validity._index import NO_VOTE, Ballot, ValidityIndex
+from asdsubtype.metrics.validity._rules import direction
 from asdsubtype.metrics.validity._stack import References, Stack
 from asdsubtype.metrics.validity._table import Variant, choose_indices
 
-__all__ = ["NO_VOTE", "Ballot", "References", "Stack", "ValidityIndex", "Variant", "choose_indices"]
+__all__ = [
+    "NO_VOTE",
+    "Ballot",
+    "References",
+    "Stack",
+    "ValidityIndex",
+    "Variant",
+    "choose_indices",
+    "direction",
+]

@@ -13,7 +13,7 @@ from asdsubtype._core import Floats
 from asdsubtype.metrics.validity import _distance_indices as distance
 from asdsubtype.metrics.validity import _rules as rules
 from asdsubtype.metrics.validity import _scatter_indices as scatter
-from asdsubtype.metrics.validity._index import Rule, ValidityIndex
+from asdsubtype.metrics.validity._index import ValidityIndex
 from asdsubtype.metrics.validity._scatter import Scatter
 from asdsubtype.metrics.validity._stack import Split, Stack, finer
 
@@ -23,13 +23,6 @@ GAP_REPLICATES = 10
 def as_in_nbclust(name: str, index: ValidityIndex) -> ValidityIndex:
     """Apply the departures, if any, of the index called `name`."""
     return replace(index, **_DEPARTURES.get(name, {}))
-
-
-def _inside_range(rule: Rule, values: Floats, s: Stack) -> Floats:
-    """Hide the neighbours of the range, so that a rule of differences cannot pick its ends."""
-    inside = np.full(values.shape, np.nan)
-    inside[:, s.window] = values[:, s.window]
-    return rule(inside, s)
 
 
 def _uncentred(s: Stack) -> Floats:
@@ -200,25 +193,20 @@ def _hubert(s: Stack) -> Floats:
     return covariance / (np.linalg.norm(variances, axis=-1, keepdims=True) * norm_q)
 
 
-_jump, _elbow, _knee = (
-    partial(_inside_range, rule) for rule in (rules.largest_jump, rules.elbow, rules.knee)
-)
 _DEPARTURES: dict[str, dict[str, Any]] = {
-    "Hartigan": {"formula": _hartigan, "rule": _jump},
+    "Hartigan": {"formula": _hartigan, "rule": rules.largest_jump},
     "CCC": {"formula": _ccc},
-    "Scott": {"formula": _scott, "rule": _jump},
-    "Marriot": {"rule": _elbow},
-    "TrCovW": {"formula": _trace_cov_w, "rule": _jump},
-    "TraceW": {"rule": _elbow},
-    "Friedman": {"formula": _friedman, "rule": _jump},
-    "Rubin": {"formula": _rubin, "rule": _knee},
+    "Scott": {"formula": _scott},
+    "Marriot": {"rule": rules.elbow},
+    "TrCovW": {"formula": _trace_cov_w},
+    "Friedman": {"formula": _friedman},
+    "Rubin": {"formula": _rubin},
     "Cindex": {"formula": _c_index},
     "DB": {"formula": _davies_bouldin},
     "Silhouette": {"formula": partial(distance.silhouette, singleton=1)},
     "Duda": {"formula": _duda, "rule": _duda_stops},
     "Pseudot2": {"formula": _pseudo_t2, "rule": _pseudo_t2_stops},
     "Beale": {"formula": _beale, "rule": _beale_stops},
-    "Ball": {"rule": _jump},
     "Ptbiserial": {"formula": _point_biserial},
     "Gap": {"formula": _gap, "rule": _gap_stops},
     "McClain": {"formula": _mcclain},

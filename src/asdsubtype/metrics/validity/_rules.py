@@ -26,11 +26,13 @@ def lowest(values: Floats, s: Stack) -> Floats:
 
 def largest_jump(values: Floats, s: Stack) -> Floats:
     """The best k is the one that changes it most."""
+    values = _inside_range(values, s)
     return np.abs(values - coarser(values))
 
 
 def elbow(values: Floats, s: Stack) -> Floats:
     """The best k is where its fall slows most."""
+    values = _inside_range(values, s)
     return finer(values) - 2 * values + coarser(values)
 
 
@@ -79,6 +81,13 @@ def frey_stops(values: Floats, s: Stack) -> Floats:
     return first(stops & (stops.cumsum(axis=1) == 1))
 
 
+def _inside_range(values: Floats, s: Stack) -> Floats:
+    """Hide the range's neighbours. The step from one cluster to two would nearly always win."""
+    inside = np.full(values.shape, np.nan)
+    inside[:, s.window] = values[:, s.window]
+    return inside
+
+
 def duda_limit(size: Floats, p: int) -> Floats:
     """Give the share below which splitting one Gaussian cluster rarely takes its sum of squares."""
     return 1 - 2 / (np.pi * p) - DUDA_Z * np.sqrt(2 * (1 - 8 / (np.pi**2 * p)) / (size * p))
@@ -87,3 +96,8 @@ def duda_limit(size: Floats, p: int) -> Floats:
 def first(condition: Bools) -> Floats:
     """Give equal merit wherever `condition` holds, so that the coarsest such partition wins."""
     return np.where(condition, 0, np.nan)
+
+
+def direction(rule: object) -> int:
+    """Give 1 if a rule prefers the highest value, -1 if the lowest, and 0 otherwise."""
+    return (rule is highest) - (rule in (lowest, lowest_marriot))
