@@ -31,7 +31,7 @@ def test_demo_prints_the_verdict_and_writes_the_results(tmp_path, capsys):
 
 def test_a_negative_result_is_a_result(run, capsys):
     assert (
-        run("--missing ? word_reading=-9999 --nuisance site age --external working_memory --seed 3")
+        run("--missing ? word_reading=-9999 --nuisance site age --external verbal_memory --seed 3")
         == 0
     )
     output = capsys.readouterr().out

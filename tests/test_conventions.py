@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
-from asdsubtype import ConsensusSubsampler, GapStatisticSelector, SubtypeTest
+from asdsubtype import ConsensusSubsampler, GapStatisticSelector, SubtypeTest, ValidityIndexVote
 from asdsubtype.datasets import make_one_population, make_subtypes
 
 SUBTYPERS = [
@@ -24,6 +24,7 @@ SUBTYPERS = [
     SubtypeTest("ward"),
     GapStatisticSelector(n_references=20, n_subsamples=20),
     ConsensusSubsampler(n_subsamples=300),
+    ValidityIndexVote(n_subsamples=20),
 ]
 
 
@@ -42,6 +43,8 @@ def assert_same(first, second):
         assert first.keys() == second.keys()
         for key in first:
             assert_same(first[key], second[key])
+    elif isinstance(first, pd.Series):
+        pd.testing.assert_series_equal(first, second, check_exact=True)
     else:
         assert_array_equal(first, second)
 
@@ -67,7 +70,7 @@ def test_scikit_learn_checks_of_data_frames(subtyper, check):
 
 def test_workers_change_nothing(subtyper):
     X = make_subtypes(separation=4.5, random_state=0)[0].round(1)
-    if isinstance(subtyper, GapStatisticSelector):
+    if isinstance(subtyper, GapStatisticSelector | ValidityIndexVote):
         subtyper.set_params(n_subsamples=300)  # several blocks
     one, two = (clone(subtyper).set_params(n_jobs=n_jobs).fit(X) for n_jobs in (1, 2))
     assert_same(results(one), results(two))

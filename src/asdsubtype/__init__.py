@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from asdsubtype import cluster, datasets, metrics, plotting
+    from asdsubtype import cluster, datasets, metrics, plotting, profiling
     from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
     from asdsubtype.io import read_cohort
     from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
@@ -25,6 +25,7 @@ __all__ = [
     "find_subtypes",
     "metrics",
     "plotting",
+    "profiling",
     "read_cohort",
 ]
 

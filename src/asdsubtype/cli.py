@@ -61,7 +61,7 @@ def _demo(options: argparse.Namespace) -> "asdsubtype.Study":
         group="group",
         case="autism",
         nuisance=["site", "age"],
-        external=["working_memory"],
+        external=["verbal_memory"],
         random_state=0,
     )
 

@@ -6,12 +6,21 @@ import time
 import joblib
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import chisquare
+from statsmodels.stats.multitest import multipletests
 
 from asdsubtype import GapStatisticSelector
-from asdsubtype._core import Resampler, Subsampler, _progress, holm, monte_carlo_pvalue
+from asdsubtype._core import (
+    Resampler,
+    Subsampler,
+    _progress,
+    adjust_pvalues,
+    monte_carlo_pvalue,
+    permutations,
+)
 
 
 def draws(resampler, stream="test"):
@@ -94,10 +103,20 @@ def test_rounding_and_failed_draws_never_favour_the_data():
     assert np.isnan(monte_carlo_pvalue(np.nan, [1, 2]))
 
 
-def test_holm_equals_r():
-    # p.adjust(c(0.01, NA, 0.04, 0.03, 0.005, 0.7), "holm")
-    adjusted = holm([0.01, np.nan, 0.04, 0.03, 0.005, 0.7])
-    assert_allclose(adjusted, [0.04, np.nan, 0.09, 0.09, 0.025, 0.7])
+@pytest.mark.parametrize("correction", ["holm", "bonferroni", "fdr"])
+@given(pvalues=st.lists(st.floats(0, 1), min_size=1, max_size=6))
+@settings(max_examples=15)
+def test_adjustments_equal_statsmodels_and_skip_nan(correction, pvalues):
+    expected = multipletests(pvalues, method=correction.replace("fdr", "fdr_bh"))[1]
+    assert_allclose(adjust_pvalues([np.nan, *pvalues], correction), [np.nan, *expected])
+
+
+def test_every_permutation_is_equally_likely():
+    counts = np.unique(
+        permutations(4, 24_000, np.random.default_rng(0)), axis=0, return_counts=True
+    )[1]
+    assert counts.size == 24
+    assert chisquare(counts).pvalue > 0.01
 
 
 def test_subsamples_have_the_stated_size_and_favour_no_row():

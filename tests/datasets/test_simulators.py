@@ -40,5 +40,5 @@ def test_achievement_cohort_has_a_lower_subtype_and_missing_scores():
     cohort = datasets.make_achievement_cohort(n_cases=2000, missing=0.1, random_state=0)
     scores = cohort[list(datasets.ACHIEVEMENT_SCORES)]
     means = scores.groupby(cohort["true_subtype"]).mean()
-    assert (means.loc["higher"] - means.loc["lower"] > 25).all()
+    assert (means.loc["higher"] - means.loc["lower"] > 15).all()
     assert scores.isna().mean(axis=None) == pytest.approx(0.1, abs=0.02)

@@ -12,7 +12,7 @@ from asdsubtype._core._labels import (
 from asdsubtype._core._missing_codes import refuse_missing_codes
 from asdsubtype._core._parameters import check_choice, check_count, check_fraction
 from asdsubtype._core._progress import with_callbacks
-from asdsubtype._core._pvalues import holm, monte_carlo_pvalue
+from asdsubtype._core._pvalues import adjust_pvalues, monte_carlo_pvalue
 from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for
 from asdsubtype._core._scores import (
     Scores,
@@ -23,6 +23,7 @@ from asdsubtype._core._scores import (
     refuse_non_numeric,
     require_frame,
 )
+from asdsubtype._core._shuffle_kernels import permutations
 from asdsubtype._core._subsamples import Subsampler
 from asdsubtype._core._types import Bools, Floats, Ints, Seed
 
@@ -35,6 +36,7 @@ __all__ = [
     "Scores",
     "Seed",
     "Subsampler",
+    "adjust_pvalues",
     "as_frame",
     "as_list",
     "block_size_for",
@@ -49,12 +51,12 @@ __all__ = [
     "encode_labels",
     "final_step",
     "find_column",
-    "holm",
     "inlined",
     "kernel",
     "listing",
     "monte_carlo_pvalue",
     "number_by_size",
+    "permutations",
     "plain",
     "refuse_missing_codes",
     "refuse_non_numeric",

@@ -13,6 +13,7 @@ RANGES_FOR_USUAL_CODE = 2
 RANGES_FOR_NEW_VALUE = 5
 # So are a few values that many rows share, beyond a hole of this many ranges and scale steps.
 PILE_VALUES, PILE_ROWS, RANGES_FOR_PILE, STEPS_FOR_PILE = 3, 3, 0.5, 4
+LEAST_ROWS_FOR_PILE = 20  # fewer leave such holes by chance
 # Declared for a whole file, a smaller code would also erase real scores, such as an IQ of 99.
 LEAST_CODE_FOR_ALL_COLUMNS = 1000
 
@@ -27,7 +28,7 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
     if known is not None:
         margin = RANGES_FOR_NEW_VALUE * (known[1] - known[0])
         is_code |= ((known[0] - margin > X) | (known[1] + margin < X)) & (margin > 0)
-    else:
+    elif len(X) >= LEAST_ROWS_FOR_PILE:
         ascending = np.sort(X, axis=0)
         for j in np.flatnonzero((ascending[PILE_ROWS - 1 :] == ascending[: 1 - PILE_ROWS]).any(0)):
             is_code[:, j] |= (X[:, j] >= _far_pile(X[:, j])) | (-X[:, j] >= _far_pile(-X[:, j]))

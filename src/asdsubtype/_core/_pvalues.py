@@ -21,10 +21,19 @@ def monte_carlo_pvalue(observed: ArrayLike, null: ArrayLike) -> Floats:
     return np.where(np.isnan(observed), np.nan, (1 + n_as_large) / (1 + draws.size))
 
 
-def holm(pvalues: ArrayLike) -> Floats:
-    """Adjust p-values for the family-wise error, by Holm's method. NaN is not counted."""
+def adjust_pvalues(pvalues: ArrayLike, correction: str) -> Floats:
+    """Allow for several tests, by "holm", "bonferroni" or "fdr". NaN is not counted."""
     raw = np.asarray(pvalues, float)
     order = np.argsort(raw)[: np.sum(~np.isnan(raw))]
-    adjusted = np.full(raw.shape, np.nan)
-    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(order.size, 0, -1))
+    ascending, ranks, adjusted = (
+        raw[order],
+        np.arange(1, order.size + 1),
+        np.full(raw.shape, np.nan),
+    )
+    if correction == "holm":
+        adjusted[order] = np.maximum.accumulate(ascending * ranks[::-1])
+    elif correction == "fdr":
+        adjusted[order] = np.minimum.accumulate((ascending * order.size / ranks)[::-1])[::-1]
+    else:
+        adjusted[order] = ascending * order.size
     return np.minimum(adjusted, 1)

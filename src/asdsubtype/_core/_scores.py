@@ -91,7 +91,7 @@ def dependent_column(X: Floats, names: list[str]) -> str | None:
     """Describe the first column that adds nothing to those before it, if there is one."""
     for j in np.flatnonzero(np.ptp(X, axis=0) == 0):
         return f"column {names[j]} is constant"
-    triangle = np.linalg.qr((X - X.mean(axis=0)) / X.std(axis=0) / np.sqrt(len(X)), mode="r")
+    triangle = np.linalg.qr((X - X.mean(axis=0)) / X.std(axis=0) / np.sqrt(len(X))).R
     for j in np.flatnonzero(np.abs(np.diag(triangle)) < COLLINEAR):
         weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
         parts = [names[i] for i in np.flatnonzero(np.abs(weights) > COLLINEAR)]

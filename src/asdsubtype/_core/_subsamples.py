@@ -6,7 +6,7 @@ import numpy as np
 
 from asdsubtype._core._labels import canonical_order
 from asdsubtype._core._parameters import check_fraction
-from asdsubtype._core._subsample_kernels import leave_out
+from asdsubtype._core._shuffle_kernels import leave_out
 from asdsubtype._core._types import Floats, Ints
 
 MIN_ROWS = 3  # the fewest that can be split in two and leave some spread

@@ -21,11 +21,11 @@ def smooth_ties(X: Floats, n_components: int, rng: np.random.Generator) -> tuple
     """Give the scores without ties, and their normal scores. No column may be constant."""
     smooth, coarse = X.copy(), []
     ascending = np.sort(X, axis=0)
-    for j in np.flatnonzero((ascending[1:] == ascending[:-1]).any(axis=0)):
+    for j in np.flatnonzero((ascending[1:] == ascending[:-1]).any(axis=0)).tolist():
         values, counts = np.unique(ascending[:, j], return_counts=True)
         smooth[:, j] += rng.uniform(-0.5, 0.5, len(X)) * np.median(np.diff(values))
         if is_coarse(counts):
-            coarse.append(int(j))
+            coarse.append(j)
     normal = normal_scores(smooth)
     if coarse:
         latent = impute_latent(X, normal, coarse, n_components, rng)

@@ -1,9 +1,8 @@
 """The whole analysis in one call."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any
 
-import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
@@ -11,23 +10,20 @@ from sklearn.preprocessing import StandardScaler
 from asdsubtype._core import (
     Resampler,
     Seed,
-    as_list,
-    check_scores,
     final_step,
     find_column,
-    listing,
-    refuse_missing_codes,
     refuse_non_numeric,
     refuse_repeated_ids,
     require_frame,
     seed_unseeded,
 )
 from asdsubtype.evidence import BaseSubtyper, SubtypeTest
-from asdsubtype.study._associations import associations
+from asdsubtype.profiling import SubtypeProfiler
+from asdsubtype.profiling._variables import Columns, Variables
 from asdsubtype.study._participants import Participants
 from asdsubtype.study._study import Study
 
-Columns = Iterable[Hashable] | str
+N_PERMUTATIONS = 1999
 
 
 def find_subtypes(
@@ -89,25 +85,19 @@ def find_subtypes(
             "group and case go together: name the column and the value in it that marks a case, "
             "or leave out both to analyse everyone."
         )
-    scores, nuisances, externals = (
-        table[[find_column(table, name) for name in as_list(names)]]
-        for names in (features, nuisance, external)
-    )
-    _check_roles(scores.columns, nuisances.columns, externals.columns)
-    refuse_non_numeric(scores)
+    variables = Variables(table, check_codes=getattr(final_step(subtyper), "check_codes", True))
+    features, nuisance, external = variables.names(features, nuisance, external)
+    if not features:
+        raise ValueError("features is empty. Name the columns of scores to analyse.")
+    refuse_non_numeric(table[features])
     groups = None if group is None else table[find_column(table, group)]
-    participants = Participants.choose(scores, groups, case)
-    scores, nuisances, externals = (
-        columns.loc[participants.analysed] for columns in (scores, nuisances, externals)
-    )
+    participants = Participants.choose(table[features], groups, case)
+    # Checked now, before a long fit, and before scaling disguises a missing-value code.
+    scores = variables.numbers(features, participants.analysed)
+    variables.mixed(nuisance + external, participants.analysed)
 
     model, resampler = _model(subtyper, n_jobs, random_state)
     fitted = final_step(model)
-    # Before scaling, which would disguise a code.
-    for numbers in (scores, *_numeric_columns(nuisances), *_numeric_columns(externals)):
-        checked = check_scores(numbers)
-        if fitted.check_codes:
-            refuse_missing_codes(checked)
     model.fit(scores)
     evidence = fitted.evidence_
     if evidence is None:
@@ -115,33 +105,17 @@ def find_subtypes(
         evidence = test.fit(_seen_by_final_step(model, scores)).evidence_
 
     compared = fitted.labels_ if fitted.n_clusters_ > 1 else fitted.candidate_labels_
-    labels = pd.Series(compared, scores.index)
-    return Study(
-        evidence=evidence,
-        participants=participants,
-        scores=scores,
-        nuisance=associations(nuisances, labels, resampler),
-        external=associations(externals, labels, resampler),
-        model=model,
-    )
-
-
-def _check_roles(features: pd.Index, nuisance: pd.Index, external: pd.Index) -> None:
-    if features.empty:
-        raise ValueError("features is empty. Name the columns of scores to analyse.")
-    for role, names in (("features", features), ("nuisance", nuisance), ("external", external)):
-        if names.has_duplicates:
-            raise ValueError(f"{role} repeats {listing(names[names.duplicated()])}. Name it once.")
-    if shared := [name for name in (*nuisance, *external) if name in features]:
-        raise ValueError(
-            f"Column {shared[0]!r} is a feature, so it cannot also check the groups: they differ "
-            "on the scores that formed them even in pure noise. Give it one role."
+    profiler = SubtypeProfiler(table.loc[scores.index], compared, features, check_codes=False)
+    nuisance_table, external_table = (
+        profiler.compare(
+            names,
+            n_permutations=max(N_PERMUTATIONS, 100 * len(names)),
+            n_jobs=resampler.n_jobs,
+            random_state=resampler.seed,
         )
-
-
-def _numeric_columns(variables: pd.DataFrame) -> list[pd.DataFrame]:
-    columns = (variables[[name]].dropna() for name in variables.select_dtypes("number"))
-    return [column for column in columns if len(column)]
+        for names in (nuisance, external)
+    )
+    return Study(evidence, participants, scores, nuisance_table, external_table, model)
 
 
 def _model(subtyper: Any, n_jobs: int | None, random_state: Seed) -> tuple[Pipeline, Resampler]:

@@ -22,6 +22,10 @@ METHOD_PLOTS: dict[str, tuple[Any, str]] = {
         plotting.GapCurveDisplay,
         "The gap statistic: how much tighter the clusters are than those of uniform data.",
     ),
+    "votes_": (
+        plotting.VotesDisplay,
+        "The votes of validity indices, which are not independent and cannot vote for one group.",
+    ),
     "dominance_": (
         plotting.DominanceDisplay,
         "The number of clusters that subsamples select. This is stability, not evidence.",

@@ -39,9 +39,7 @@ class Study:
         The scores analysed, in their own units.
     nuisance, external : DataFrame
         By variable, its association with the groups or, if there is one group, with the
-        candidates: its `kind` ("number" or "category"), the `n` who have it, the `strength` from
-        0 to 1 (the correlation ratio or Cramér's V), the permutation `pvalue`, and
-        `pvalue_holm`, which allows for the other variables in the table.
+        candidates, as :meth:`~asdsubtype.profiling.SubtypeProfiler.compare` gives it.
     model : Pipeline
         The fitted scaling and subtyper.
     """
@@ -74,7 +72,9 @@ class Study:
     def caution(self) -> str:
         """A warning if the reported groups largely follow a nuisance variable, else empty."""
         table = self.nuisance
-        strong = table[(table["strength"] >= STRONG_ASSOCIATION) & (table["pvalue_holm"] <= ALPHA)]
+        strong = table[
+            (table["strength"] >= STRONG_ASSOCIATION) & (table["pvalue_adjusted"] <= ALPHA)
+        ]
         if strong.empty or self.subtyper.n_clusters_ == 1:
             return ""
         names = " and ".join(f"{name} (strength {s:.2f})" for name, s in strong["strength"].items())

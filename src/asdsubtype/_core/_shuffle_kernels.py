@@ -1,0 +1,49 @@
+"""Fisher-Yates shuffles, whole and partial."""
+
+import numpy as np
+
+from asdsubtype._core._kernel import inlined, kernel
+from asdsubtype._core._types import Floats, Ints
+
+
+def permutations(n: int, size: int, rng: np.random.Generator) -> Ints:
+    """Draw `size` orders of `n` rows, several times as fast as numpy does."""
+    orders = np.empty((size, n), np.uint32)
+    _shuffle_each(rng.random((size, n)), orders)
+    return orders
+
+
+@inlined
+def _shuffle(uniforms: Floats, order: Ints) -> None:
+    """Number `order` from 0, and draw its first places at random: one for each uniform."""
+    for place in range(order.size):
+        order[place] = place
+    for place in range(uniforms.size):
+        pick = np.uint32(place + int(uniforms[place] * (order.size - place)))
+        order[place], order[pick] = order[pick], order[place]
+
+
+@kernel
+def _shuffle_each(uniforms: Floats, orders: Ints) -> None:
+    for s in range(orders.shape[0]):
+        _shuffle(uniforms[s], orders[s])
+
+
+@kernel
+def leave_out(units: Ints, n_units: int, uniforms: Floats, subsets: Ints, n_rows: Ints) -> None:
+    """Leave out one unit for each uniform, and list the rows of the other units.
+
+    `units` gives each row's unit. Subset s is the first ``n_rows[s]`` of ``subsets[s]``.
+    """
+    order, kept = np.empty(n_units, np.uint32), np.empty(n_units, np.uint32)
+    for s in range(uniforms.shape[0]):
+        _shuffle(uniforms[s], order)
+        for unit in range(n_units):
+            kept[unit] = 1
+        for place in range(uniforms.shape[1]):
+            kept[order[place]] = 0
+        count = np.uint32(0)
+        for row in range(units.size):
+            subsets[s, count] = row  # kept only when counted: a branch would be unpredictable
+            count = np.uint32(count + kept[units[row]])
+        n_rows[s] = count

@@ -1,0 +1,384 @@
+"""Everything that needs the labels, behind one guard against circular tests."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from asdsubtype._core import (
+    Resampler,
+    Seed,
+    adjust_pvalues,
+    as_list,
+    check_aligned,
+    check_choice,
+    check_count,
+    check_fraction,
+    encode_labels,
+    listing,
+    refuse_repeated_ids,
+)
+from asdsubtype.evidence import ALPHA
+from asdsubtype.profiling import _anova, _external
+from asdsubtype.profiling._describe import describe_groups
+from asdsubtype.profiling._linear import basis
+from asdsubtype.profiling._regression import membership_odds
+from asdsubtype.profiling._variables import Columns, Variables, is_category
+
+Correction = Literal["holm", "bonferroni", "fdr"]
+# A variable that the features explain this well is one of them in disguise, such as their total.
+DERIVED_R2 = 0.95
+CIRCULAR = "it formed the subtypes, or follows from scores that did"
+FEWEST_ROWS = 5
+
+
+class SubtypeProfiler:
+    """Describe subtypes, and relate them to other variables.
+
+    Groups differ on the scores that formed them even in pure noise. Those scores, and anything
+    that follows from them, such as a composite, are therefore described but never given p-values.
+
+    In every table, `n` counts the participants used and `n_left_out` those who lack a variable or
+    a label.
+
+    Parameters
+    ----------
+    data : data frame
+        One row per participant.
+    labels : Series or array-like
+        Subtypes of any type, from any method. A Series is joined to `data` by ID, and may cover
+        only some of it. Otherwise give one label per row. -1 and missing labels are left out.
+    features : list of str
+        The columns that formed the subtypes. Give ``[]`` only if none of `data` did.
+    controls : data frame, default=None
+        A control group with the same columns, for :meth:`profiles`.
+    check_codes : bool, default=True
+        Refuse values that look like missing-value codes, such as -9999.
+
+    Attributes
+    ----------
+    labels : Series
+        The labels in use, by ID.
+    features : list of str
+
+    Examples
+    --------
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> profiler = SubtypeProfiler(data, data["true_subtype"].dropna(), ACHIEVEMENT_SCORES)
+    >>> table = profiler.compare(["iq", "severity", "word_reading"], random_state=0)
+    >>> (table["pvalue_adjusted"] < 0.05).tolist()
+    [True, False, False]
+    >>> table.at["word_reading", "note"]
+    'it formed the subtypes, or follows from scores that did'
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        labels: Any,
+        features: Columns,
+        *,
+        controls: Any = None,
+        check_codes: bool = True,
+    ) -> None:
+        self._table = Variables.of(data, check_codes)
+        self._controls = None if controls is None else Variables.of(controls, check_codes)
+        given = _by_id(labels, self._table.data.index)
+        self._n_given, self.labels = len(given), given[given.notna() & (given != -1)]
+        if self.labels.empty:
+            raise ValueError("No participant has a label. Give labels other than -1 or missing.")
+        (self.features,) = self._table.names(features)
+
+    def profiles(
+        self,
+        scores: Columns | None = None,
+        *,
+        baseline: Hashable | None = None,
+        confidence: float = 0.95,
+    ) -> pd.DataFrame:
+        """Describe each subtype, and the controls, in the scores' own units.
+
+        Intervals take the subtypes as given. On scores that formed them, they understate the
+        uncertainty, and effect sizes between subtypes are inflated.
+
+        Parameters
+        ----------
+        scores : list of str, default=None
+            Numeric columns; by default the features.
+        baseline : str, default=None
+            A column on the same scale, such as IQ, to subtract from each score first.
+        confidence : float, default=0.95
+            The intervals' level.
+
+        Returns
+        -------
+        DataFrame
+            By group and score: `n`, `mean`, `sd`, the mean's interval (`low`, `high`), and
+            Hedges's g (`effect_size`, `effect_low`, `effect_high`). That compares a subtype with
+            the controls or, if there are none, with all other subtypes.
+        """
+        check_fraction("confidence", confidence)
+        scores = self.features if scores is None else as_list(scores)
+        if not scores:
+            raise ValueError("scores is empty. Name the columns to describe.")
+        own = _deviances(self._table, scores, baseline, self.labels.index)
+        groups = {
+            group: (own[self.labels == group], own[self.labels != group])
+            for group in sorted(self.labels.unique().tolist())
+        }
+        if self._controls is not None:
+            if "controls" in groups:
+                raise ValueError('A subtype is called "controls". Rename it, or omit controls=.')
+            norm = _deviances(self._controls, scores, baseline, self._controls.data.index)
+            norm = norm.set_axis(own.columns, axis=1)
+            groups = {group: (members, norm) for group, (members, _) in groups.items()}
+            groups["controls"] = norm, norm[:0]
+        return describe_groups(groups, confidence)
+
+    def mixed_anova(self, within: Mapping[str, Mapping[Any, Columns]]) -> pd.DataFrame:
+        """Analyse subtype by the factors that lay out some scores, such as domain and complexity.
+
+        Sums of squares are of type III. The p-values assume normal scores with one covariance in
+        all subtypes, and are corrected for non-sphericity by Greenhouse and Geisser's `epsilon`.
+
+        Parameters
+        ----------
+        within : dict of {factor: {level: list of columns}}
+            Each score is listed once under each factor.
+
+        Returns
+        -------
+        DataFrame
+            By effect: `F`, `df`, `df_error`, `epsilon`, `partial_eta_squared` and `pvalue`. If any
+            of the scores formed the subtypes, every p-value is NaN, with a `note`: even an effect
+            within participants is judged against an error that the clustering has shrunk.
+        """
+        layout = {
+            factor: {level: self._table.names(names)[0] for level, names in levels.items()}
+            for factor, levels in within.items()
+        }
+        (names,) = self._table.names(_anova.cell_columns(layout))
+        Y = self._table.numbers(names, self.labels.index).dropna()
+        groups, levels = encode_labels(self.labels.loc[Y.index], "labels")
+        if len(Y) < len(levels) + FEWEST_ROWS:
+            raise ValueError(f"Too few rows: {len(Y)} have all of {listing(names)}.")
+        table = _anova.mixed_anova(Y.to_numpy(), groups, {f: len(v) for f, v in layout.items()})
+        if len(levels) > 1 and any(self._is_circular(Y[name]) for name in names):
+            return table.assign(pvalue=np.nan, **self._counts(Y), note=CIRCULAR)
+        return table.assign(**self._counts(Y), note="")
+
+    def compare(
+        self,
+        variables: Columns,
+        *,
+        covariates: Columns = (),
+        correction: Correction = "holm",
+        n_permutations: int = 9999,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> pd.DataFrame:
+        """Test whether the subtypes differ on each variable, by permutation.
+
+        Parameters
+        ----------
+        variables : list of str
+            Numbers, whose means are compared without assuming equal variances, or categories.
+        covariates : list of str, default=()
+            Numbers or categories to adjust for.
+        correction : {"holm", "bonferroni", "fdr"}, default="holm"
+            Controls the family-wise error over `variables`, or the false discovery rate.
+        n_permutations : int, default=9999
+            Shuffles for each variable.
+        n_jobs : int or None, default=None
+            Workers, as in joblib. They never change the result.
+        random_state : int, Generator, RandomState or None, default=None
+            Fixes the result.
+
+        Returns
+        -------
+        DataFrame
+            By variable: its `kind`, the `strength` of the association from 0 to 1 (the partial
+            correlation ratio, or Cramér's V), `pvalue`, `pvalue_adjusted`, and a `note` on why
+            there is none.
+        """
+        names, adjusted = self._table.names(variables, covariates)
+        resampler = Resampler.from_random_state(random_state, n_jobs)
+
+        def test(values: pd.Series, others: pd.DataFrame) -> dict[str, Any]:
+            labels = self.labels.loc[values.index]
+            return _external.compare(values, labels, others, resampler, n_permutations)
+
+        values = self._table.mixed(names, self.labels.index)
+        others = self._table.mixed(adjusted, self.labels.index)
+        return self._test_each(
+            values, others, test, ["kind", "strength"], correction, n_permutations
+        )
+
+    def beyond_scores(
+        self,
+        outcomes: Columns,
+        *,
+        covariates: Columns = (),
+        correction: Correction = "holm",
+        n_permutations: int = 9999,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> pd.DataFrame:
+        """Test whether the subtypes explain each outcome any better than the features do.
+
+        A cut through one population differs on whatever correlates with the scores. Subtypes earn
+        their place if they add to a linear model of the scores, which may also bend along their
+        first principal component.
+
+        Parameters
+        ----------
+        outcomes : list of str
+            Numeric columns.
+        covariates, correction, n_permutations, n_jobs, random_state
+            As in :meth:`compare`.
+
+        Returns
+        -------
+        DataFrame
+            By outcome: the leave-one-out R-squared of the covariates with the scores
+            (`r2_scores`), with the subtypes (`r2_subtypes`) and with both (`r2_both`); the `gain`,
+            which is the share of the scores' error that the subtypes remove; and its `pvalue`.
+        """
+        if not self.features:
+            raise ValueError("features is empty, so there are no scores to compare subtypes with.")
+        names, adjusted = self._table.names(outcomes, covariates)
+        resampler, rows = Resampler.from_random_state(random_state, n_jobs), self._scores.index
+
+        def test(values: pd.Series, others: pd.DataFrame) -> dict[str, Any]:
+            labels, scores = self.labels.loc[values.index], self._scores.loc[values.index]
+            return _external.beyond_scores(
+                values, labels, scores, others, resampler, n_permutations
+            )
+
+        values, others = self._table.numbers(names, rows), self._table.mixed(adjusted, rows)
+        columns = ["r2_scores", "r2_subtypes", "r2_both", "gain"]
+        return self._test_each(values, others, test, columns, correction, n_permutations)
+
+    def membership(
+        self,
+        predictors: Columns,
+        *,
+        covariates: Columns = (),
+        reference: Any = None,
+        confidence: float = 0.95,
+    ) -> pd.DataFrame:
+        """Estimate how each predictor changes the odds of each subtype, by logistic regression.
+
+        Parameters
+        ----------
+        predictors, covariates : list of str
+            Numbers or categories. All enter the model alike, and the covariates are listed last.
+        reference : label, default=None
+            The subtype that the others are compared with; by default the largest.
+        confidence : float, default=0.95
+            The intervals' level.
+
+        Returns
+        -------
+        DataFrame
+            By subtype and term: the `coefficient` and its `se`, the `odds_ratio` for one unit with
+            its interval (`low`, `high`), and Wald's `pvalue`, which is not adjusted.
+        """
+        check_fraction("confidence", confidence)
+        tested, adjusted = self._table.names(predictors, covariates)
+        if not tested:
+            raise ValueError("predictors is empty. Name at least one column.")
+        table = self._table.mixed(tested + adjusted, self.labels.index).dropna()
+        for name in table:
+            if self._is_circular(table[name]):
+                raise ValueError(f"Column {name!r} cannot predict membership: {CIRCULAR}.")
+        labels = self.labels.loc[table.index]
+        if labels.nunique() < 2:
+            raise ValueError(
+                f"The {len(labels)} participants who have every variable are all in one group, so "
+                "there is no membership to predict."
+            )
+        sizes = labels.value_counts().sort_index()
+        reference = sizes.idxmax() if reference is None else reference
+        check_choice("reference", reference, sizes.index.tolist())
+        return membership_odds(labels, table, reference, confidence).assign(**self._counts(table))
+
+    @cached_property
+    def _scores(self) -> pd.DataFrame:
+        return self._table.numbers(self.features, self.labels.index).dropna()
+
+    def _counts(self, used: pd.DataFrame | pd.Series) -> dict[str, int]:
+        return {"n": len(used), "n_left_out": self._n_given - len(used)}
+
+    def _is_circular(self, values: pd.Series) -> bool:
+        if values.name in self.features:
+            return True
+        rows = values.index.intersection(self._scores.index)
+        spare = len(rows) - len(self.features) - 1
+        if is_category(values) or spare < FEWEST_ROWS:
+            return False
+        span, y = (
+            basis(self._scores.loc[rows].to_numpy()),
+            basis(values.loc[rows].to_numpy()[:, None]),
+        )
+        return bool(1 - (1 - np.sum((span.T @ y) ** 2)) * (len(rows) - 1) / spare >= DERIVED_R2)
+
+    def _test_each(
+        self,
+        variables: pd.DataFrame,
+        covariates: pd.DataFrame,
+        test: Callable[[pd.Series, pd.DataFrame], dict[str, Any]],
+        columns: list[str],
+        correction: Correction,
+        n_permutations: int,
+    ) -> pd.DataFrame:
+        check_choice("correction", correction, ["holm", "bonferroni", "fdr"])
+        # With fewer, no p-value could survive the correction.
+        check_count("n_permutations", n_permutations, max(1, round(variables.shape[1] / ALPHA) - 1))
+        covariates, rows = covariates.dropna(), []
+        for name in variables:
+            values = variables[name].loc[covariates.index].dropna()
+            if len(values) < FEWEST_ROWS:
+                result: dict[str, Any] = {"note": "too few participants have it"}
+            elif self.labels.loc[values.index].nunique() < 2:
+                result = {"note": "those who have it are all in one group"}
+            else:
+                result = test(values, covariates.loc[values.index])
+                if self._is_circular(values):
+                    result |= {"pvalue": np.nan, "note": CIRCULAR}
+            rows.append(result | self._counts(values))
+        table = pd.DataFrame(
+            rows,
+            index=variables.columns.rename("variable"),
+            columns=[*columns, "pvalue", "pvalue_adjusted", "n", "n_left_out", "note"],
+        )
+        return table.assign(pvalue_adjusted=adjust_pvalues(table["pvalue"], correction))
+
+
+def _by_id(labels: Any, index: pd.Index) -> pd.Series:
+    if not isinstance(labels, pd.Series):
+        check_aligned(index, labels, "labels")
+        return pd.Series(list(labels), index)
+    refuse_repeated_ids(labels.index)
+    # Row numbers from 0 are what a Series gets by default, and say nothing of who is who.
+    is_unnamed = labels.index.equals(pd.RangeIndex(len(labels))) and labels.index.name is None
+    if not labels.index.isin(index).all() or (
+        is_unnamed and not labels.index.equals(index[: len(labels)])
+    ):
+        raise ValueError(
+            f"labels is indexed by {listing(labels.index.tolist(), 3)}, which are not the IDs of "
+            f"data ({listing(index.tolist(), 3)}). Index it by ID, or give an array in the order "
+            "of the rows."
+        )
+    return labels.astype(object).infer_objects()
+
+
+def _deviances(
+    table: Variables, scores: Columns, baseline: Hashable | None, rows: pd.Index
+) -> pd.DataFrame:
+    names, base = table.names(scores, [] if baseline is None else [baseline])
+    values = table.numbers(names + base, rows)
+    return values[names].sub(values[base[0]], axis=0) if base else values

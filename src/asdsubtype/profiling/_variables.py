@@ -1,0 +1,133 @@
+"""Turn named columns into the numbers of a linear model."""
+
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asdsubtype._core import (
+    as_list,
+    check_scores,
+    dependent_column,
+    find_column,
+    listing,
+    plain,
+    refuse_missing_codes,
+    refuse_non_numeric,
+    refuse_repeated_ids,
+    require_frame,
+)
+
+Columns = Iterable[Hashable] | str
+
+# Whole numbers stand for categories if the column's name says so.
+CATEGORY_NAMES = re.compile(r"(?<![a-z])(site|cent(er|re)|scanner|batch)(id)?(?![a-z])")
+# Text with more values than this share of the rows is a note or an ID, and not a category.
+MOST_LEVELS = 0.5
+
+
+@dataclass(frozen=True)
+class Variables:
+    """A user's table, from which checked columns are taken by name."""
+
+    data: pd.DataFrame
+    check_codes: bool
+
+    @classmethod
+    def of(cls, data: Any, check_codes: bool) -> "Variables":
+        """Accept any data frame with one row per participant."""
+        table = require_frame(data)
+        refuse_repeated_ids(table.index)
+        return cls(table, check_codes)
+
+    def names(self, *roles: Columns) -> list[list[Any]]:
+        """Find the columns named for each role. None may be named twice."""
+        found = [[find_column(self.data, name) for name in as_list(role)] for role in roles]
+        together = pd.Index([name for role in found for name in role])
+        if together.has_duplicates:
+            repeated = together[together.duplicated()][0]
+            raise ValueError(f"Column {repeated!r} is named twice. Give it one role.")
+        return found
+
+    def numbers(self, names: list[Any], rows: pd.Index) -> pd.DataFrame:
+        """Give columns that must be numeric as floats, with NaN where they are missing."""
+        table = self.data.loc[rows, names]
+        refuse_non_numeric(self.data[names])
+        table = pd.DataFrame(table.to_numpy(float, na_value=np.nan), rows, table.columns)
+        complete = table.notna().all()
+        for part in (
+            table.loc[:, complete],
+            *(table[[n]].dropna() for n in table.columns[~complete]),
+        ):
+            if part.size:
+                scores = check_scores(part)
+                if self.check_codes:
+                    refuse_missing_codes(scores)
+        return table
+
+    def mixed(self, names: list[Any], rows: pd.Index) -> pd.DataFrame:
+        """Give each column as floats or as a category."""
+        return pd.DataFrame({name: self._typed(name, rows) for name in names}, index=rows)
+
+    def _typed(self, name: Any, rows: pd.Index) -> pd.Series:
+        column = self.data.loc[rows, name].infer_objects()
+        if column.dtype.kind in "mM":
+            return (column - column.min()) / pd.Timedelta(days=1)
+        if column.dtype.kind in "iuf":
+            if not (CATEGORY_NAMES.search(plain(name)) and column.dropna().mod(1).eq(0).all()):
+                return self.numbers([name], rows)[name]
+        elif not isinstance(column.dtype, pd.CategoricalDtype):
+            levels = pd.Series(column.dropna().unique(), dtype=str)
+            is_number = levels.str.fullmatch(r"-?[\d.,]+")
+            if is_number.mean() > 0.5 and not CATEGORY_NAMES.search(plain(name)):
+                refuse_non_numeric(self.data[[name]])  # numbers, spoilt by a word
+            if len(levels) > max(MOST_LEVELS * column.count(), 2):
+                raise ValueError(
+                    f"Column {name!r} holds {len(levels)} different texts, such as "
+                    f"{listing(levels, 3)}: too many to be categories. Leave it out, or convert it "
+                    "to numbers or with pandas.to_datetime."
+                )
+            spellings = {plain(level): level for level in sorted(levels, reverse=True)}
+            column = column.map(lambda value: spellings[plain(value)], na_action="ignore")
+        return column.astype("category")
+
+
+def is_category(column: pd.Series) -> bool:
+    """Tell a category from a number, in a table from `Variables.mixed`."""
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def model_terms(table: pd.DataFrame, *, drop_first: bool = True) -> pd.DataFrame:
+    """Code complete rows as numbers. A category becomes "name: level" against its first level."""
+    parts = [
+        pd.get_dummies(
+            column.cat.remove_unused_categories(),
+            str(name),
+            ": ",
+            drop_first=drop_first,
+            dtype=float,
+        )
+        if is_category(column)
+        else column
+        for name, column in table.items()
+    ]
+    return pd.concat(parts, axis=1) if parts else table
+
+
+def identifiable_terms(table: pd.DataFrame, spare_rows: int) -> pd.DataFrame:
+    """Code complete rows for a model whose coefficients are reported, and so must be unique."""
+    terms = model_terms(table)
+    if len(terms) < terms.shape[1] + spare_rows:
+        raise ValueError(
+            f"Too few rows: {len(terms)} have every variable, and {terms.shape[1]} terms need at "
+            f"least {terms.shape[1] + spare_rows}. Use fewer variables."
+        )
+    constant = [f"column {name!r} is constant" for name in table if table[name].nunique() < 2]
+    if cause := next(iter(constant), None) or dependent_column(
+        terms.to_numpy(), [repr(name) for name in terms]
+    ):
+        raise ValueError(f"The effects cannot be told apart, because {cause}. Leave it out.")
+    return terms
