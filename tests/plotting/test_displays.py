@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot as plt
 from numpy.testing import assert_allclose, assert_array_equal
@@ -6,9 +7,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from asdsubtype import ConsensusSubsampler, GapStatisticSelector, SubtypeTest, plotting
+from asdsubtype import (
+    ConsensusSubsampler,
+    GapStatisticSelector,
+    SubtypeTest,
+    ValidityIndexVote,
+    plotting,
+)
 from asdsubtype.datasets import make_one_population, make_subtypes
 from asdsubtype.plotting._display import COLOURS, GREY
+from asdsubtype.profiling import SubtypeProfiler
 
 X, TRUTH = make_subtypes(separation=7, random_state=0)
 
@@ -69,6 +77,47 @@ def test_separation_puts_each_group_at_its_centre():
         sum(bars.datavalues.sum() for bars in display.bars_)
         == 114 - pipeline[-1].evidence_.n_outliers
     )
+
+
+@pytest.fixture(scope="module")
+def vote():
+    return ValidityIndexVote("kmeans", n_subsamples=0, random_state=0).fit(X)
+
+
+def test_votes_stack_up_to_their_counts(vote):
+    bars = plotting.VotesDisplay.from_estimator(vote).bars_
+    tops = pd.Series(
+        [bar.get_y() + 1 for bar in bars], [round(bar.get_center()[0]) for bar in bars]
+    )
+    assert tops.groupby(level=0).max().to_dict() == vote.votes_[vote.votes_ > 0].to_dict()
+
+
+def test_index_curves_peak_where_each_index_votes(vote):
+    lines = plotting.IndexCurvesDisplay.from_estimator(vote).lines_
+    assert {"CH", "DB"} <= set(lines)
+    for name, line in lines.items():
+        assert [vote.choices_[name], 1] in line.get_xydata().tolist()
+        assert line.get_ydata().min() == 0
+
+
+def test_ribbons_carry_everyone_from_each_k_to_the_next(vote):
+    ribbons = plotting.MembershipFlowDisplay.from_estimator(vote).ribbons_
+    for k, step in ribbons.groupby("k"):
+        shared = pd.crosstab(vote.partitions_[k], vote.partitions_[k + 1]).to_numpy()
+        assert sorted(step.groupby(["source", "target"])["size"].sum()) == sorted(
+            shared[shared > 0]
+        )
+
+
+@pytest.mark.parametrize("kind", ["line", "radar"])
+def test_profiles_pass_through_the_means_and_names_stay_text(kind):
+    data = pd.DataFrame(X, columns=["$a^$", *"bcd"])
+    profiles = SubtypeProfiler(data, np.where(TRUTH, "$x^$", "y"), data.columns).profiles()
+    display = plotting.ProfileDisplay.from_profiles(profiles, kind=kind)
+    display.figure_.canvas.draw()
+    assert_allclose(display.lines_["y"].get_ydata()[:4], X[TRUTH == 0].mean(axis=0))
+    with pytest.raises(ValueError, match="projection='polar'"):
+        plotting.ProfileDisplay.from_profiles(profiles, kind="radar", ax=plt.subplots()[1])
 
 
 def test_plots_never_fit_and_say_what_they_need():

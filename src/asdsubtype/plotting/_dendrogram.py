@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import dendrogram
 
 from asdsubtype._core import Floats, Ints
-from asdsubtype.plotting._display import Axes, Display, colour_of, fitted_with
+from asdsubtype.plotting._display import Axes, Display, colour_of, fitted_with, legend_of_groups
 
 # More lines than this cannot be told apart.
 MAX_LEAVES = 200
@@ -53,9 +53,6 @@ class DendrogramDisplay(Display):
             link_color_func=lambda node: colour_of(groups[node]),
             ax=ax,
         )
-        if shown.size > 1:
-            for group in shown:
-                ax.plot([], color=colour_of(group), label=f"Group {group}")
-            ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        legend_of_groups(ax, groups)
         leaves = f", in {MAX_LEAVES} branches" * (n > MAX_LEAVES)
         ax.set(xlabel=f"{n:,} participants{leaves}", ylabel="Distance at merger")

@@ -28,14 +28,23 @@ class Display(ABC):
 
     def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw on `ax`, or in a new figure."""
+        projection = self._projection()
         if ax is None:
             import matplotlib.pyplot as plt  # half a second that fitting should not pay
 
-            _, ax = plt.subplots(figsize=(6, 3.8), layout="constrained")
-        ax.spines[["top", "right"]].set_visible(False)
+            ax = plt.figure(figsize=(6, 3.8), layout="constrained").add_subplot(
+                projection=projection
+            )
+        if ax.name != projection:
+            raise ValueError(f"This plot needs axes made with projection={projection!r}.")
+        if projection == "rectilinear":
+            ax.spines[["top", "right"]].set_visible(False)
         self._draw(ax)
         self.ax_, self.figure_ = ax, ax.figure
         return self
+
+    def _projection(self) -> str:
+        return "rectilinear"
 
     @abstractmethod
     def _draw(self, ax: Axes) -> None: ...
@@ -44,6 +53,13 @@ class Display(ABC):
 def colour_of(group: int) -> str:
     """Give a group the same colour in every plot, and -1 grey."""
     return GREY if group < 0 else COLOURS[group % len(COLOURS)]
+
+
+def legend_of_groups(ax: Axes, groups: Any) -> None:
+    """Name the colours of the groups from 0, beside the axes."""
+    for group in sorted(set(groups) - {-1}):
+        ax.fill([], [], color=colour_of(group), label=f"Group {group}")
+        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def fitted_with(estimator: Any, attribute: str, remedy: str) -> Any:

@@ -27,7 +27,7 @@ class DominanceDisplay(Display):
     @classmethod
     def from_estimator(cls, estimator: Any, *, ax: "Axes | None" = None) -> Self:
         """Plot the `dominance_` of a fitted estimator, or of a Pipeline's last step."""
-        remedy = "Fit a GapStatisticSelector with n_subsamples above 0."
+        remedy = "Fit a GapStatisticSelector or ValidityIndexVote with n_subsamples above 0."
         return cls(dominance=fitted_with(estimator, "dominance_", remedy).dominance_).plot(ax)
 
     def _draw(self, ax: Axes) -> None:

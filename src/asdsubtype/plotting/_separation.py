@@ -80,7 +80,7 @@ class SeparationDisplay(Display):
             ax.axvline(centre, color="black", linestyle=":", linewidth=1)
         kind = "Candidate" if self.labels is None else "Group"
         ax.set_xticks([0, 1], [f"{kind}\n{group}" for group in self.pair])
-        ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+        ax.locator_params(axis="y", integer=True)
         ax.set(xlabel="Place on the axis between the two centres", ylabel="Participants")
         ax.set_ylim(0, 1.05 * max(below.max(), 1))
         if self.labels is not None:
