@@ -15,7 +15,9 @@ from asdsubtype import (
     ConsensusSubsampler,
     GapStatisticSelector,
     SubtypeTest,
+    ValidityIndexVote,
     find_subtypes,
+    profiling,
     read_cohort,
 )
 from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
@@ -38,6 +40,7 @@ def calls(n, folder):
     run = ["run", file, "--id", "id", "--features", *SCORES, "--out", folder]
     quadratic = {
         "`GapStatisticSelector().fit`": lambda: GapStatisticSelector().fit(X),
+        "`ValidityIndexVote().fit`": lambda: ValidityIndexVote().fit(X),
         "`ConsensusSubsampler().fit`": lambda: ConsensusSubsampler().fit(X),
     }
     return {
@@ -48,6 +51,15 @@ def calls(n, folder):
         "Pipeline `predict`, all rows": lambda: study.model.predict(X),
         "`find_subtypes`, two nuisance variables": lambda: find_subtypes(
             data, SCORES, nuisance=["site", "age"]
+        ),
+        "`SubtypeProfiler.compare`, one variable": lambda: profiling.SubtypeProfiler(
+            data, study.labels, SCORES
+        ).compare("iq", covariates="site"),
+        "`predictor_stability`, one predictor": lambda: profiling.predictor_stability(
+            data, SCORES[0], "iq", covariates="site"
+        ),
+        "`match_controls`, from a pool of n": lambda: profiling.match_controls(
+            data.nlargest(n // 2, "age"), data, ["age", "iq"]
         ),
         "`Study.to_folder`": lambda: study.to_folder(folder),
         "`asdsubtype run`": lambda: command(*run),

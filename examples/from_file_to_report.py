@@ -13,7 +13,7 @@ study = find_subtypes(
     group="group",
     case="autism",
     nuisance=["site", "age"],
-    external=["working_memory"],
+    external=["verbal_memory"],
     random_state=0,
 )
 print(study, study.summary().round(1), study.external.round(3), sep="\n\n")
