@@ -59,7 +59,7 @@ def calls(n, folder):
             data, SCORES[0], "iq", covariates="site"
         ),
         "`match_controls`, from a pool of n": lambda: profiling.match_controls(
-            data.nlargest(n // 2, "age"), data, ["age", "iq"]
+            data.nlargest(n // 2, "age").add_prefix("case", axis=0), data, ["age", "iq"]
         ),
         "`Study.to_folder`": lambda: study.to_folder(folder),
         "`asdsubtype run`": lambda: command(*run),

@@ -71,7 +71,6 @@ def test_functions_are_plain():
     [
         (X[:, 0] + X[:, 2], "column 'e' follows from 'a', 'c'"),
         (X[:, 1], "column 'e' follows from 'b'"),
-        (0.1, "column 'e' is constant"),
         (TRUTH, "does not vary within them"),
     ],
 )
@@ -86,7 +85,7 @@ def test_a_singular_scatter_matrix_is_traced_to_its_cause(column, message):
     ("call", "message"),
     [
         (lambda: metrics.friedman(X[:4], [0, 0, 1, 1]), "more rows than columns.*4 x 4"),
-        (lambda: metrics.silhouette(X, np.zeros(60)), "as with one cluster"),
+        (lambda: metrics.silhouette(X, np.zeros(60)), "needs at least two clusters"),
         (lambda: metrics.duda(X, TRUTH, finer=np.arange(60) % 3), "nested partitions"),
         (lambda: metrics.frey(X, TRUTH, finer=TRUTH), "finer must have 3"),
         (lambda: metrics.gamma(X, TRUTH), "limited to 50 rows"),

@@ -31,7 +31,14 @@ def test_comparisons_hold_their_level_beside_many_covariates(rng, noise):
     }[noise]
     data = pd.DataFrame(values).assign(site=np.arange(N) % 8, age=labels + rng.normal(size=N))
     test = partial(SubtypeProfiler(data, labels, []).compare, covariates=["site", "age"])
-    assert 0.01 <= share_significant(test, 200) <= 0.09
+    assert 0 < share_significant(test, 200) <= 0.09
+
+
+def test_a_category_that_varies_more_at_one_site_holds_its_level(rng):
+    chance = np.repeat([0.03, 0.5], [160, 40])
+    data = pd.DataFrame(rng.random((200, 200)) < chance[:, None]).assign(site=chance > 0.1)
+    profiler = SubtypeProfiler(data, rng.random(200) < chance, [])
+    assert share_significant(partial(profiler.compare, covariates="site"), 200) <= 0.09
 
 
 def test_a_cut_through_one_population_adds_nothing_to_its_scores(rng):

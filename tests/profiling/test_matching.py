@@ -56,7 +56,9 @@ def test_row_order_plays_no_part_and_incomplete_rows_are_listed():
 
 
 def test_a_balanced_pool_is_kept_whole():
-    assert len(match_controls(CASES, CASES, ["iq", "sex"]).controls) == 114
+    assert len(match_controls(CASES, CASES.add_prefix("c", axis=0), ["iq", "sex"]).controls) == 114
+    with pytest.raises(ValueError, match="The pool holds 114 of the cases"):
+        match_controls(CASES, pd.concat([CASES, POOL]), ["iq", "sex"])
 
 
 def test_an_impossible_match_is_never_passed_off():

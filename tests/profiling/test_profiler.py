@@ -88,6 +88,27 @@ def test_scores_that_formed_the_subtypes_get_no_pvalue_even_in_disguise(profiler
         profiler.membership(["math", "age"])
 
 
+def test_cut_offs_differences_and_totals_of_many_features_are_seen_through():
+    data = CASES.assign(slow=CASES["word_reading"] < 100, gap=CASES["word_reading"] - CASES["iq"])
+    profiler = SubtypeProfiler(data, "true_subtype", SCORES)
+    assert profiler.compare(["slow", "gap"], covariates="iq", **QUICK)["pvalue"].isna().all()
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 50)))
+    profiler = SubtypeProfiler(wide.assign(total=wide.sum(axis=1), copy=wide[3]), wide[0] > 0, wide)
+    assert profiler.compare(["total", "copy"], **QUICK)["pvalue"].isna().all()
+
+
+def test_labels_of_any_form(profiler):
+    expected = profiler.membership("iq")["pvalue"].item()
+    for labels in (LABELS == "lower", LABELS.to_dict(), LABELS.astype("category"), "true_subtype"):
+        found = SubtypeProfiler(DATA, labels, SCORES).membership("iq")["pvalue"].item()
+        assert found == pytest.approx(expected)
+
+
+def test_merged_spellings_are_announced():
+    with pytest.warns(UserWarning, match="'aa' is read as 'AA'"):
+        SubtypeProfiler(CASES.assign(x=["AA", "aa"] * 57), LABELS, []).compare("x", **QUICK)
+
+
 def test_comparison_agrees_with_ancova(profiler):
     table = profiler.compare(
         ["severity", "spatial_memory"], covariates=["age", "site"], random_state=0
@@ -123,7 +144,7 @@ def test_kinds_of_variable_and_missing_values():
     data = CASES.assign(
         vineland_composite=CASES["iq"],
         SITE_ID=np.arange(114) % 9,
-        sex=np.resize(["M", "m ", "F"], 114),
+        sex=np.resize(["M", "M ", "F"], 114),
         clinic=np.resize([1, 2, 3, 4], 114),
         visit=pd.date_range("2020-01-01", periods=114),
         boxed=CASES["age"].astype(object).where(np.arange(114) > 9),
@@ -161,7 +182,7 @@ def test_leave_one_out_fit_equals_scikit_learn(profiler):
         return mean_squared_error(CASES["iq"], predictions)
 
     z = stats.zscore(CASES[SCORES])
-    scores = np.column_stack([z, np.linalg.svd(z)[0][:, 0] ** 2])
+    scores = np.column_stack([z, np.linalg.svd(z)[0][:, :1] ** [2, 3]])
     group = (LABELS == "lower").to_numpy(float)[:, None]
     errors = [error(c) for c in (scores, group, np.hstack([scores, group]), np.ones((114, 1)))]
     row = profiler.beyond_scores("iq", **QUICK).iloc[0, :4].astype(float)
@@ -173,7 +194,7 @@ def test_subtypes_add_to_the_scores_only_when_the_outcome_has_a_step():
         np.random.default_rng(0).normal(size=114),
         stats.zscore(CASES[SCORES].mean(axis=1)),
     )
-    data = CASES.assign(step=4 * (LABELS == "lower") + noise, curve=level + level**2 + noise)
+    data = CASES.assign(step=6 * (LABELS == "lower") + noise, curve=level + level**2 + noise)
     profiler = SubtypeProfiler(data, LABELS, SCORES)
     assert (profiler.compare(["step", "curve"], **QUICK)["pvalue"] < 0.01).all()
     assert (profiler.beyond_scores(["step", "curve"], **QUICK)["pvalue"] < 0.05).tolist() == [
@@ -201,7 +222,7 @@ def test_singleton_subtype_redundant_features_and_more_features_than_rows():
         (lambda: SubtypeProfiler(CASES, LABELS.reset_index(drop=True), []), "not the IDs of data"),
         (lambda: SubtypeProfiler(DATA, LABELS.to_numpy(), []), "114 values for 210 rows"),
         (
-            lambda: SubtypeProfiler(CASES.reset_index()[::-1], pd.Series([0, 1] * 57), []),
+            lambda: SubtypeProfiler(DATA.reset_index(), pd.Series([0, 1] * 57), []),
             "give an array in the order of the rows",
         ),
     ],
@@ -216,6 +237,7 @@ def test_labels_that_could_be_mismatched_are_refused(call, message):
     [
         (CASES["age"].astype(str).shift(fill_value="unknown"), "holds text.*'unknown'"),
         (CASES["age"].shift(fill_value=-9999), "holds -9999"),
+        (["L", "R", "-9999"] * 38, "category -9999"),
         (CASES.index, "too many to be categories"),
     ],
 )

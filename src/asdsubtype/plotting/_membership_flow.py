@@ -39,7 +39,7 @@ class MembershipFlowDisplay(Display):
         """Plot the `partitions_` of a fitted subtyper, coloured by the groups that it reports."""
         subtyper = fitted_with(estimator, "partitions_", "Fit a subtyper.")
         if subtyper.partitions_.shape[1] < 2:
-            raise ValueError("There is only one partition. Fit with a clusterer, such as 'ward'.")
+            raise ValueError("There is only one partition. Name a clusterer, and allow several k.")
         labels = subtyper.labels_ if subtyper.n_clusters_ > 1 else None
         return cls(partitions=subtyper.partitions_, labels=labels).plot(ax)
 

@@ -62,7 +62,7 @@ class ProfileDisplay(Display):
         prefix = "" if self.statistic == "mean" else "effect_"
         self.lines_ = {}
         for position, group in enumerate(self.profiles.index.unique("group")):
-            rows = self.profiles.xs(group).iloc[steps % len(scores)]
+            rows = self.profiles.xs(group).reindex(scores).iloc[steps % len(scores)]
             if rows[self.statistic].isna().all():
                 continue
             is_numbered, is_control = isinstance(group, Integral), group == "controls"
@@ -82,7 +82,7 @@ class ProfileDisplay(Display):
                 "--" if is_control else "-",
                 marker=MARKERS[position % len(MARKERS)],
                 color=colour,
-                label=f"{label} (n = {rows['n'].max()})".replace("$", r"\$"),
+                label=f"{label} (n = {rows['n'].max():.0f})".replace("$", r"\$"),
             )
         names = [fill(str(score).replace("_", " "), 12, break_long_words=False) for score in scores]
         ax.set_xticks(places[: len(scores)], names, parse_math=False)

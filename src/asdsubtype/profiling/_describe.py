@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
+from asdsubtype._core import as_list
 from asdsubtype.profiling._variables import Columns, Variables
 
 
@@ -36,6 +37,8 @@ def composite_scores(
     [95.0, nan]
     """
     table = Variables.of(data, check_codes)
+    for name in (name for name, parts in composites.items() if not as_list(parts)):
+        raise ValueError(f"The composite {name!r} has no scores. List its columns.")
     return pd.DataFrame(
         {
             name: table.numbers(table.names(parts)[0], table.data.index).mean(axis=1, skipna=False)

@@ -24,13 +24,11 @@ def compare(
     outcome = model_terms(values.astype("category").to_frame()) if kind == "category" else values
     groups, adjusted, Y = _in_canonical_order(_dummies(labels), model_terms(covariates), outcome)
     comparison = Comparison.of(adjusted, groups)
-    statistic = comparison.explained if kind == "category" else comparison.robust_wald
-    observed, pvalue = comparison.test(statistic, Y, resampler, draws)
+    statistic = comparison.robust_score if kind == "category" else comparison.robust_wald
+    pvalue = comparison.test(statistic, Y, resampler, draws)[1]
     if np.isnan(pvalue):
         note = "it does not vary, or the subtypes do not, beyond the covariates"
         return {"kind": kind, "strength": np.nan, "pvalue": np.nan, "note": note}
-    if kind == "number":  # shuffling guards against skew, and this against unequal spread
-        pvalue = max(pvalue, comparison.welch_pvalue(observed))
     overlap = comparison.added.T @ basis(Y, comparison.kept)
     strength = np.sqrt(np.sum(overlap**2) / min(overlap.shape))
     return {"kind": kind, "strength": strength, "pvalue": pvalue, "note": ""}
@@ -67,13 +65,13 @@ def beyond_scores(
 
 
 def _continuous_terms(X: Floats) -> Floats:
-    """Give the scores' components and the square of the first, lest a curve pass for a step."""
+    """Give the scores' components and a cubic in the first, lest a curve pass for a step."""
     X = X[:, np.ptp(X, axis=0) > 0]
     if X.size == 0:
         return X
     standardised = (X - X.mean(axis=0)) / X.std(axis=0)
     axes = principal_axes(standardised, max(1, len(X) // ROWS_PER_COMPONENT))[1]
-    return np.column_stack([standardised @ axes, (standardised @ axes[:, 0]) ** 2])
+    return np.column_stack([standardised @ axes, (standardised @ axes[:, :1]) ** [2, 3]])
 
 
 def _dummies(labels: pd.Series) -> pd.DataFrame:

@@ -62,10 +62,11 @@ class Comparison:
         flat = values.reshape(-1, values.shape[-1])
         return (flat - flat @ self.kept @ self.kept.T).reshape(values.shape)
 
-    def explained(self, residuals: Floats) -> Floats:
-        """Give the share of their sum of squares that the added columns explain."""
+    def robust_score(self, residuals: Floats) -> Floats:
+        """Add up the squared effects, each over its own variance: a robust chi-square."""
         effects = np.tensordot(residuals, self.added, axes=1)
-        return np.sum(effects**2, axis=(1, 2)) / np.einsum("don,don->d", residuals, residuals)
+        variances = np.tensordot(residuals**2, self.added**2, axes=1)
+        return np.sum(effects**2 / np.maximum(variances, NEGLIGIBLE**2), axis=(1, 2))
 
     def robust_wald(self, residuals: Floats) -> Floats:
         """Give Wald's statistic for unequal variances (HC2). For two groups it is Welch's."""
@@ -125,7 +126,10 @@ class Comparison:
             block_size=block_size_for(200 * residuals.size),
         )
         observed = float(statistic(residuals[None])[0])
-        return observed, float(monte_carlo_pvalue(observed, np.concatenate(list(blocks))))
+        pvalue = float(monte_carlo_pvalue(observed, np.concatenate(list(blocks))))
+        if len(residuals) == 1:  # shuffling guards against skew, and this against unequal spread
+            pvalue = max(pvalue, self.welch_pvalue(self.robust_wald(residuals[None])[0]))
+        return observed, pvalue
 
 
 def _shuffled_statistics(

@@ -84,6 +84,15 @@ def match_controls(
     named = [side.names(variables)[0] for side in sides]
     if not named[0]:
         raise ValueError("variables is empty. Name the columns to match on.")
+    shared = sides[0].data.index.intersection(sides[1].data.index)
+    twins = [
+        s.data.loc[shared, n].astype(str).to_numpy() for s, n in zip(sides, named, strict=True)
+    ]
+    if len(shared) and (twins[0] == twins[1]).all():
+        raise ValueError(
+            f"The pool holds {len(shared)} of the cases, such as {listing(shared.tolist(), 3)}. "
+            "Give only controls."
+        )
     both = pd.concat(
         [
             side.data[names].set_axis(named[0], axis=1)

@@ -17,20 +17,18 @@ from asdsubtype._core import (
     check_count,
     check_fraction,
     encode_labels,
+    find_column,
     listing,
     refuse_repeated_ids,
 )
 from asdsubtype.evidence import ALPHA
 from asdsubtype.profiling import _anova, _external
+from asdsubtype.profiling._circularity import CIRCULAR, is_circular
 from asdsubtype.profiling._describe import describe_groups
-from asdsubtype.profiling._linear import basis
 from asdsubtype.profiling._regression import membership_odds
-from asdsubtype.profiling._variables import Columns, Variables, is_category
+from asdsubtype.profiling._variables import Columns, Variables, refuse_coded_levels
 
 Correction = Literal["holm", "bonferroni", "fdr"]
-# A variable that the features explain this well is one of them in disguise, such as their total.
-DERIVED_R2 = 0.95
-CIRCULAR = "it formed the subtypes, or follows from scores that did"
 FEWEST_ROWS = 5
 
 
@@ -40,14 +38,14 @@ class SubtypeProfiler:
     Groups differ on the scores that formed them even in pure noise. Those scores, and anything
     that follows from them, such as a composite, are therefore described but never given p-values.
 
-    In every table, `n` counts the participants used and `n_left_out` those who lack a variable or
-    a label.
+    `n` counts the participants used. Tests also give `n_left_out`, those who lack a variable or a
+    label.
 
     Parameters
     ----------
     data : data frame
         One row per participant.
-    labels : Series or array-like
+    labels : Series, array-like or column name
         Subtypes of any type, from any method. A Series is joined to `data` by ID, and may cover
         only some of it. Otherwise give one label per row. -1 and missing labels are left out.
     features : list of str
@@ -86,10 +84,14 @@ class SubtypeProfiler:
     ) -> None:
         self._table = Variables.of(data, check_codes)
         self._controls = None if controls is None else Variables.of(controls, check_codes)
-        given = _by_id(labels, self._table.data.index)
-        self._n_given, self.labels = len(given), given[given.notna() & (given != -1)]
+        given = _by_id(labels, self._table.data)
+        self._n_given, self.labels = len(given), given[given.notna() & ~given.isin([-1, "-1"])]
         if self.labels.empty:
             raise ValueError("No participant has a label. Give labels other than -1 or missing.")
+        if len({isinstance(label, str) for label in self.labels.unique()}) > 1:
+            raise ValueError("labels mixes text and numbers. Convert them to one or the other.")
+        if check_codes:
+            refuse_coded_levels(self.labels.rename("labels"))
         (self.features,) = self._table.names(features)
 
     def profiles(
@@ -166,7 +168,7 @@ class SubtypeProfiler:
         if len(Y) < len(levels) + FEWEST_ROWS:
             raise ValueError(f"Too few rows: {len(Y)} have all of {listing(names)}.")
         table = _anova.mixed_anova(Y.to_numpy(), groups, {f: len(v) for f, v in layout.items()})
-        if len(levels) > 1 and any(self._is_circular(Y[name]) for name in names):
+        if len(levels) > 1 and any(is_circular(Y[name], Y[[]], self._scores) for name in names):
             return table.assign(pvalue=np.nan, **self._counts(Y), note=CIRCULAR)
         return table.assign(**self._counts(Y), note="")
 
@@ -230,8 +232,8 @@ class SubtypeProfiler:
         """Test whether the subtypes explain each outcome any better than the features do.
 
         A cut through one population differs on whatever correlates with the scores. Subtypes earn
-        their place if they add to a linear model of the scores, which may also bend along their
-        first principal component.
+        their place if they add to a linear model of the scores, which may also follow a cubic in
+        their first principal component.
 
         Parameters
         ----------
@@ -293,7 +295,7 @@ class SubtypeProfiler:
             raise ValueError("predictors is empty. Name at least one column.")
         table = self._table.mixed(tested + adjusted, self.labels.index).dropna()
         for name in table:
-            if self._is_circular(table[name]):
+            if is_circular(table[name], table.drop(columns=[name]), self._scores):
                 raise ValueError(f"Column {name!r} cannot predict membership: {CIRCULAR}.")
         labels = self.labels.loc[table.index]
         if labels.nunique() < 2:
@@ -303,7 +305,8 @@ class SubtypeProfiler:
             )
         sizes = labels.value_counts().sort_index()
         reference = sizes.idxmax() if reference is None else reference
-        check_choice("reference", reference, sizes.index.tolist())
+        if reference not in sizes.index.tolist():
+            raise ValueError(f"reference must be one of {sizes.index.tolist()}; got {reference!r}.")
         return membership_odds(labels, table, reference, confidence).assign(**self._counts(table))
 
     @cached_property
@@ -312,19 +315,6 @@ class SubtypeProfiler:
 
     def _counts(self, used: pd.DataFrame | pd.Series) -> dict[str, int]:
         return {"n": len(used), "n_left_out": self._n_given - len(used)}
-
-    def _is_circular(self, values: pd.Series) -> bool:
-        if values.name in self.features:
-            return True
-        rows = values.index.intersection(self._scores.index)
-        spare = len(rows) - len(self.features) - 1
-        if is_category(values) or spare < FEWEST_ROWS:
-            return False
-        span, y = (
-            basis(self._scores.loc[rows].to_numpy()),
-            basis(values.loc[rows].to_numpy()[:, None]),
-        )
-        return bool(1 - (1 - np.sum((span.T @ y) ** 2)) * (len(rows) - 1) / spare >= DERIVED_R2)
 
     def _test_each(
         self,
@@ -347,7 +337,7 @@ class SubtypeProfiler:
                 result = {"note": "those who have it are all in one group"}
             else:
                 result = test(values, covariates.loc[values.index])
-                if self._is_circular(values):
+                if is_circular(values, covariates, self._scores):
                     result |= {"pvalue": np.nan, "note": CIRCULAR}
             rows.append(result | self._counts(values))
         table = pd.DataFrame(
@@ -358,16 +348,20 @@ class SubtypeProfiler:
         return table.assign(pvalue_adjusted=adjust_pvalues(table["pvalue"], correction))
 
 
-def _by_id(labels: Any, index: pd.Index) -> pd.Series:
-    if not isinstance(labels, pd.Series):
+def _by_id(labels: Any, data: pd.DataFrame) -> pd.Series:
+    index = data.index
+    if isinstance(labels, str):
+        return data[find_column(data, labels)].astype(object).infer_objects()
+    if not isinstance(labels, pd.Series | Mapping):
+        if np.ndim(labels) != 1:
+            raise ValueError(f"labels must hold one label per row; got shape {np.shape(labels)}.")
         check_aligned(index, labels, "labels")
         return pd.Series(list(labels), index)
+    labels = pd.Series(labels)
     refuse_repeated_ids(labels.index)
-    # Row numbers from 0 are what a Series gets by default, and say nothing of who is who.
-    is_unnamed = labels.index.equals(pd.RangeIndex(len(labels))) and labels.index.name is None
-    if not labels.index.isin(index).all() or (
-        is_unnamed and not labels.index.equals(index[: len(labels)])
-    ):
+    # Row numbers from 0 are what pd.Series(array) gets by default, and say nothing of who is who.
+    is_bare = labels.name is None and labels.index.equals(pd.RangeIndex(len(labels)))
+    if not labels.index.isin(index).all() or (is_bare and not labels.index.equals(index)):
         raise ValueError(
             f"labels is indexed by {listing(labels.index.tolist(), 3)}, which are not the IDs of "
             f"data ({listing(index.tolist(), 3)}). Index it by ID, or give an array in the order "
@@ -379,6 +373,6 @@ def _by_id(labels: Any, index: pd.Index) -> pd.Series:
 def _deviances(
     table: Variables, scores: Columns, baseline: Hashable | None, rows: pd.Index
 ) -> pd.DataFrame:
-    names, base = table.names(scores, [] if baseline is None else [baseline])
-    values = table.numbers(names + base, rows)
-    return values[names].sub(values[base[0]], axis=0) if base else values
+    names, base = table.names(scores)[0], table.names([] if baseline is None else [baseline])[0]
+    values = table.numbers(names, rows)
+    return values.sub(table.numbers(base, rows)[base[0]], axis=0) if base else values

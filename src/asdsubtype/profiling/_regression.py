@@ -123,8 +123,7 @@ def membership_odds(
         suspects = terms.columns[~(errors < LARGEST_ERROR).all(axis=1)]
         raise ValueError(
             f"The odds are infinite: {listing(suspects)} can tell a subtype from the rest without "
-            "error, as happens with a very small subtype or category. Use fewer predictors, or "
-            "compare() instead."
+            "error, as happens with a very small subtype or category. Use fewer predictors."
         )
     scales, margin = terms.std().to_numpy()[:, None], ndtri((1 + confidence) / 2) * errors
     with np.errstate(over="ignore"):

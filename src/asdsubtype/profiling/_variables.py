@@ -1,6 +1,7 @@
 """Turn named columns into the numbers of a linear model."""
 
 import re
+import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,7 @@ from asdsubtype._core import (
     refuse_repeated_ids,
     require_frame,
 )
+from asdsubtype._core._missing_codes import USUAL_CODES
 
 Columns = Iterable[Hashable] | str
 
@@ -77,7 +79,10 @@ class Variables:
         if column.dtype.kind in "mM":
             return (column - column.min()) / pd.Timedelta(days=1)
         if column.dtype.kind in "iuf":
-            if not (CATEGORY_NAMES.search(plain(name)) and column.dropna().mod(1).eq(0).all()):
+            are_codes = (
+                column.dropna().mod(1).eq(0).all() and column.nunique() <= column.count() / 4
+            )
+            if not (CATEGORY_NAMES.search(plain(name)) and are_codes):
                 return self.numbers([name], rows)[name]
         elif not isinstance(column.dtype, pd.CategoricalDtype):
             levels = pd.Series(column.dropna().unique(), dtype=str)
@@ -91,8 +96,29 @@ class Variables:
                     "to numbers or with pandas.to_datetime."
                 )
             spellings = {plain(level): level for level in sorted(levels, reverse=True)}
+            if merged := [
+                text for text in levels if text.strip() != spellings[plain(text)].strip()
+            ]:
+                warnings.warn(
+                    f"In {name!r}, {merged[0]!r} is read as {spellings[plain(merged[0])]!r}. "
+                    'If letter case matters, give the column the type "category".',
+                    stacklevel=5,
+                )
             column = column.map(lambda value: spellings[plain(value)], na_action="ignore")
+        if self.check_codes:
+            refuse_coded_levels(column)
         return column.astype("category")
+
+
+def refuse_coded_levels(column: pd.Series) -> None:
+    """Raise if a category is called -9999, or the like."""
+    numbers = pd.to_numeric(pd.Series(column.dropna().unique(), dtype=str), errors="coerce")
+    for code in numbers[numbers.isin(USUAL_CODES) & (numbers != 99)]:  # 99 is often "other"
+        raise ValueError(
+            f"Column {column.name!r} has the category {code:g}, which looks like a missing-value "
+            f"code. Declare it with read_cohort(..., missing_values=[{code:g}]) or --missing. If "
+            "it is real, set check_codes=False."
+        )
 
 
 def is_category(column: pd.Series) -> bool:

@@ -26,7 +26,7 @@ from asdsubtype.metrics.validity import (
 from asdsubtype.selection._dominance import dominance
 
 # The gap index has one vote of many, and would otherwise take most of the time.
-GAP_REFERENCES = 20
+REFERENCES_IN_VOTE = 20
 
 
 class ValidityIndexVote(BaseSubtyper):
@@ -172,7 +172,7 @@ class ValidityIndexVote(BaseSubtyper):
             n_partitions=most + 1,
             subsampler=subsampler,
             n_subsamples=self.n_subsamples,
-            operations=(1 + GAP_REFERENCES) * clusterer.operations(n_rows, X.shape[1], most + 1)
+            operations=(1 + REFERENCES_IN_VOTE) * clusterer.operations(n_rows, X.shape[1], most + 1)
             + 50 * n_rows * (n_rows + most * X.shape[1]),
             resampler=resampler,
         )
@@ -211,7 +211,7 @@ class _Poll:
 
     def ballots(self, samples: Floats, labels: Ints, rng: np.random.Generator) -> dict[str, Ballot]:
         window = slice(self.ks.start - 1, self.ks.stop - 1)
-        references = References(self.clusterer, GAP_REFERENCES, rng)
+        references = References(self.clusterer, REFERENCES_IN_VOTE, rng)
         stack = Stack(samples[..., self.columns], labels, self.names, window, references)
         return {name: index.ballot(stack) for name, index in self.indices.items()}
 

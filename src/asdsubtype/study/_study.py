@@ -73,7 +73,7 @@ class Study:
         """A warning if the reported groups largely follow a nuisance variable, else empty."""
         table = self.nuisance
         strong = table[
-            (table["strength"] >= STRONG_ASSOCIATION) & (table["pvalue_adjusted"] <= ALPHA)
+            (table["strength"] >= STRONG_ASSOCIATION) & ~(table["pvalue_adjusted"] > ALPHA)
         ]
         if strong.empty or self.subtyper.n_clusters_ == 1:
             return ""

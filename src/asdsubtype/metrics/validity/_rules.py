@@ -25,7 +25,7 @@ def lowest(values: Floats, s: Stack) -> Floats:
 
 
 def largest_jump(values: Floats, s: Stack) -> Floats:
-    """The best k is the one that changes it most."""
+    """The best k, after the first, is the one that changes it most."""
     values = _inside_range(values, s)
     return np.abs(values - coarser(values))
 

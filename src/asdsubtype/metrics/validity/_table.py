@@ -1,6 +1,7 @@
 """The table of validity indices. Each row also makes the index a plain function."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from inspect import Parameter, Signature
 from typing import Any, Literal
@@ -38,7 +39,7 @@ _DOCSTRING = """{summary}
     Parameters
     ----------
     X : array-like or data frame of shape (n_samples, n_features)
-        Scores, used as they are: distances are Euclidean.
+        Scores, used as they are: distances are Euclidean. Constant columns are ignored.
     labels : array-like of shape (n_samples,)
         Labels of any type. -1 is a cluster like any other.
     {extras}variant : {{"corrected", "nbclust"}}, default="corrected"
@@ -82,6 +83,8 @@ def register_index(
     >>> del VALIDITY_INDICES["Smallest"]
     """
     check_choice("best", best, ["max", "min"])
+    if not callable(function):
+        raise TypeError(f"function must take scores and labels; got {function!r}.")
     if name in NBCLUST_INDICES:
         raise ValueError(f"{name!r} is a built-in index. Choose another name.")
     rule = rules.highest if best == "max" else rules.lowest
@@ -117,6 +120,9 @@ def _evaluate(
     random_state: Seed = None,
 ) -> float:
     scores = check_scores(X, min_rows=3)
+    varies = np.ptp(scores.values, axis=0) > 0
+    if varies.any() and isinstance(clusterer, str):  # a constant column would count in p
+        scores = replace(scores, values=scores.values[:, varies], columns=scores.columns[varies])
     given = {"coarser": coarser, "labels": labels, "finer": finer, "finest": finest}
     codes = {}
     for role, partition in given.items():
@@ -124,6 +130,8 @@ def _evaluate(
             check_aligned(X, partition, role)
             codes[role] = encode_labels(partition, role)[0]
     k, position = codes["labels"].max() + 1, list(codes).index("labels")
+    if k == 1 and not ("finer" in codes or name == "Gap"):
+        raise ValueError(f"{name} needs at least two clusters, and labels has one.")
     for role, count in (("coarser", k - 1), ("finer", k + 1)):
         if role in codes and codes[role].max() + 1 != count:
             raise ValueError(f"labels has {k} clusters, so {role} must have {count}.")
