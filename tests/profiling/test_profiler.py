@@ -57,7 +57,17 @@ def test_mixed_anova_equals_type_three_regressions_of_each_contrast():
         for name, position in ((effect, 0), (f"subtype x {effect}".removesuffix(" x "), 1)):
             if name:
                 found = table.loc[name, ["F", "df", "pvalue"]].astype(float)
-                assert_allclose(found, expected.iloc[position], rtol=1e-8)
+                assert_allclose(found[:2], expected.iloc[position, :2], rtol=1e-8)
+                assert 0 <= found["pvalue"] - expected.iloc[position, 2] * (1 - 1e-9) < 0.05
+
+
+def test_mixed_anova_becomes_welchs_test_when_the_small_subtype_is_more_spread():
+    small = np.arange(114) < 20
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(114, 2)) * (1 + 2 * small[:, None]))
+    table = SubtypeProfiler(data, small, []).mixed_anova({"time": {"before": [0], "after": [1]}})
+    change = data[0] - data[1]
+    welch = stats.ttest_ind(change[small], change[~small], equal_var=False)
+    assert table.at["subtype x time", "pvalue"] == pytest.approx(welch.pvalue)
 
 
 def test_one_group_gives_a_repeated_measures_anova_corrected_for_sphericity():

@@ -37,7 +37,10 @@ def mixed_anova(Y: Floats, groups: Ints, n_levels: dict[str, int]) -> pd.DataFra
     """Give type III tests for (n, cells) scores, corrected by Greenhouse and Geisser."""
     sizes = np.bincount(groups)
     means = np.array([Y[groups == group].mean(axis=0) for group in range(sizes.size)])
-    residuals, spare = Y - means[groups], len(Y) - sizes.size
+    residuals = [Y[groups == group] - mean for group, mean in enumerate(means)]
+    # Each hypothesis is a quadratic form in the groups' means.
+    overall = np.ones((sizes.size, sizes.size)) / np.sum(1 / sizes)
+    between = np.diag(sizes) - np.outer(sizes, sizes) / len(Y)
     rows = {}
     for count in range(len(n_levels) + 1):
         for factors in combinations(n_levels, count):
@@ -48,28 +51,41 @@ def mixed_anova(Y: Floats, groups: Ints, n_levels: dict[str, int]) -> pd.DataFra
                     for f, k in n_levels.items()
                 ],
             )
-            centres, errors = means @ contrasts.T, residuals @ contrasts.T
-            scatter = errors.T @ errors
+            centres = means @ contrasts.T
+            scatters = np.array([contrasts @ r.T @ r @ contrasts.T for r in residuals])
             if factors:
-                squares = np.sum(centres.sum(axis=0) ** 2) / np.sum(1 / sizes)
-                rows[" x ".join(factors)] = _f_test(squares, 1, scatter, spare)
+                rows[" x ".join(factors)] = _f_test(overall, 1, centres, scatters, sizes)
             if sizes.size > 1:
-                squares = sizes @ np.sum((centres - sizes @ centres / len(Y)) ** 2, axis=1)
-                rows[" x ".join(("subtype", *factors))] = _f_test(
-                    squares, sizes.size - 1, scatter, spare
-                )
+                name = " x ".join(("subtype", *factors))
+                rows[name] = _f_test(between, sizes.size - 1, centres, scatters, sizes)
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("effect")
 
 
-def _f_test(squares: float, df: int, scatter: Floats, spare: int) -> dict[str, float]:
-    width, error = len(scatter), np.trace(scatter)
+def _f_test(
+    form: Floats, df: int, centres: Floats, scatters: Floats, sizes: Ints
+) -> dict[str, float]:
+    scatter, spare = scatters.sum(axis=0), sizes.sum() - sizes.size
+    squares, width, error = np.trace(centres.T @ form @ centres), len(scatter), np.trace(scatter)
     with np.errstate(invalid="ignore", divide="ignore"):
         ratio, epsilon = squares / df / (error / spare), error**2 / (width * np.sum(scatter**2))
+        pooled = fdtrc(epsilon * df * width, epsilon * spare * width, ratio)
         return {
             "F": ratio,
             "df": df * width,
             "df_error": spare * width,
             "epsilon": epsilon,
             "partial_eta_squared": squares / (squares + error),
-            "pvalue": fdtrc(epsilon * df * width, epsilon * spare * width, ratio),
+            "pvalue": np.fmax(pooled, _unpooled_pvalue(squares, form, scatters, sizes)),
         }
+
+
+def _unpooled_pvalue(squares: float, form: Floats, scatters: Floats, sizes: Ints) -> float:
+    """Let each group have its own covariance, by Box's approximation. NaN for a group of one."""
+    covariances = scatters / (sizes * (sizes - 1))[:, None, None]
+    expected = np.diag(form) @ np.trace(covariances, axis1=1, axis2=2)
+    products = form**2 * np.einsum("gij,hij->gh", covariances, covariances)
+    df, df_error = (
+        expected**2 / products.sum(),
+        expected**2 / np.sum(np.diag(products) / (sizes - 1)),
+    )
+    return fdtrc(df, df_error, squares / expected)

@@ -143,8 +143,9 @@ class SubtypeProfiler:
     def mixed_anova(self, within: Mapping[str, Mapping[Any, Columns]]) -> pd.DataFrame:
         """Analyse subtype by the factors that lay out some scores, such as domain and complexity.
 
-        Sums of squares are of type III. The p-values assume normal scores with one covariance in
-        all subtypes, and are corrected for non-sphericity by Greenhouse and Geisser's `epsilon`.
+        Sums of squares are of type III. Each p-value is the larger of the classical one, corrected
+        for non-sphericity by Greenhouse and Geisser's `epsilon`, and one that lets the subtypes
+        differ in spread.
 
         Parameters
         ----------
