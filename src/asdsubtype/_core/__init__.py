@@ -20,10 +20,12 @@ from asdsubtype._core._scores import (
     check_aligned,
     check_scores,
     dependent_column,
+    looks_numeric,
     refuse_non_numeric,
     require_frame,
 )
 from asdsubtype._core._shuffle_kernels import permutations
+from asdsubtype._core._shuffler import Shuffler
 from asdsubtype._core._subsamples import Subsampler
 from asdsubtype._core._types import Bools, Floats, Ints, Seed
 
@@ -35,6 +37,7 @@ __all__ = [
     "ResamplingMixin",
     "Scores",
     "Seed",
+    "Shuffler",
     "Subsampler",
     "adjust_pvalues",
     "as_frame",
@@ -54,6 +57,7 @@ __all__ = [
     "inlined",
     "kernel",
     "listing",
+    "looks_numeric",
     "monte_carlo_pvalue",
     "number_by_size",
     "permutations",

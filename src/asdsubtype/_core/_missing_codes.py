@@ -30,7 +30,10 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
         is_code |= ((known[0] - margin > X) | (known[1] + margin < X)) & (margin > 0)
     elif len(X) >= LEAST_ROWS_FOR_PILE:
         ascending = np.sort(X, axis=0)
-        for j in np.flatnonzero((ascending[PILE_ROWS - 1 :] == ascending[: 1 - PILE_ROWS]).any(0)):
+        steps = np.nan_to_num(np.diff(ascending, axis=0))
+        has_hole = steps.max(axis=0) > steps.sum(axis=0) / 10
+        has_pile = (ascending[PILE_ROWS - 1 :] == ascending[: 1 - PILE_ROWS]).any(axis=0)
+        for j in np.flatnonzero(has_hole & has_pile):
             is_code[:, j] |= (X[:, j] >= _far_pile(X[:, j])) | (-X[:, j] >= _far_pile(-X[:, j]))
     if is_code.any():
         raise ValueError(_complaint(scores, is_code))
@@ -38,9 +41,11 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
 
 def _usual_codes(X: Floats, known: Floats | None) -> Bools:
     suspect = np.isin(X, USUAL_CODES)
+    if not suspect.any():
+        return suspect
     if known is None:
-        low = X.min(axis=0, where=~suspect, initial=np.inf)
-        high = X.max(axis=0, where=~suspect, initial=-np.inf)
+        low = np.fmin.reduce(X, axis=0, where=~suspect, initial=np.inf)
+        high = np.fmax.reduce(X, axis=0, where=~suspect, initial=-np.inf)
     else:
         low, high = known
     with np.errstate(invalid="ignore"):  # a column may hold nothing but codes
@@ -51,7 +56,7 @@ def _usual_codes(X: Floats, known: Floats | None) -> Bools:
 
 def _far_pile(column: Floats) -> float:
     """Give the value from which a pile lies beyond a hole at the top, or infinity."""
-    values, counts = np.unique(column, return_counts=True)
+    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
     for start in range(max(values.size - PILE_VALUES, 2), values.size):
         hole, spread = values[start] - values[start - 1], values[start - 1] - values[0]
         pile = counts[start:]

@@ -1,5 +1,6 @@
 """Turn a user's table into a clean matrix, or say which cell prevents it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from asdsubtype._core._types import Floats
 LARGEST_VALUE, SMALLEST_RANGE = 1e100, 1e-100
 # What is left of a column, as a share of its spread, when it only repeats others.
 COLLINEAR = 1e-5
+NUMERALS = re.compile(r"-?[\d.,]+(e[-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ def as_frame(table: Any) -> pd.DataFrame | None:
     """Give any library's data frame as a pandas one, or None if `table` is not a frame."""
     if isinstance(table, pd.DataFrame):
         return table
+    if isinstance(table, np.ndarray):  # quicker than asking narwhals
+        return None
     frame = nw.from_native(table, eager_only=True, pass_through=True)
     if not isinstance(frame, nw.DataFrame):
         return None
@@ -52,7 +56,7 @@ def require_frame(data: Any) -> pd.DataFrame:
     return frame
 
 
-def check_scores(X: Any, *, min_rows: int = 1) -> Scores:
+def check_scores(X: Any, *, min_rows: int = 1, allow_missing: bool = False) -> Scores:
     """Accept an array or data frame of finite numbers, with at least `min_rows` rows."""
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)
@@ -62,16 +66,17 @@ def check_scores(X: Any, *, min_rows: int = 1) -> Scores:
     if frame is not None:
         refuse_non_numeric(frame)
         X = frame.to_numpy(dtype=float, na_value=np.nan)
-    values = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
+    values = X
+    if not (type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size):
+        values = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
     if len(values) < min_rows:
         raise ValueError(
             f"Too few rows: n_samples={len(values)}, and at least {min_rows} are needed. "
             "Give one row per participant and one column per score."
         )
-    if frame is None:
-        frame = pd.DataFrame(values, copy=False)
-    scores = Scores(np.require(values, requirements=["C", "W"]), frame.index, frame.columns)
-    _refuse_non_finite(scores)
+    index, columns = map(pd.RangeIndex, values.shape) if frame is None else frame.axes
+    scores = Scores(np.require(values, requirements=["C", "W"]), index, columns)
+    _refuse_non_finite(scores, allow_missing)
     return scores
 
 
@@ -97,6 +102,11 @@ def dependent_column(X: Floats, names: list[str]) -> str | None:
         parts = [names[i] for i in np.flatnonzero(np.abs(weights) > COLLINEAR)]
         return f"column {names[j]} follows from {', '.join(parts[:6])}" + ", ..." * (len(parts) > 6)
     return None
+
+
+def looks_numeric(distinct: pd.Index | pd.Series) -> bool:
+    """Tell whether most of a column's distinct values are numbers, or numbers written as text."""
+    return 2 * sum(bool(NUMERALS.fullmatch(str(value))) for value in distinct) > len(distinct)
 
 
 def refuse_non_numeric(frame: pd.DataFrame) -> None:
@@ -130,11 +140,15 @@ def refuse_non_numeric(frame: pd.DataFrame) -> None:
         )
 
 
-def _refuse_non_finite(scores: Scores) -> None:
+def _refuse_non_finite(scores: Scores, allow_missing: bool) -> None:
     X = scores.values
     if not (np.abs(X) <= LARGEST_VALUE).all():
         for is_bad, what, remedy in (
-            (np.isnan(X), "NaN", "Leave out or impute those rows; find_subtypes sets them aside"),
+            (
+                np.isnan(X) & (not allow_missing),
+                "NaN",
+                "Leave out or impute those rows; find_subtypes sets them aside",
+            ),
             (np.isinf(X), "infinity", "Look for a division by zero or a log of zero"),
             (np.abs(X) > LARGEST_VALUE, f"values beyond {LARGEST_VALUE:g}", "Rescale it"),
         ):

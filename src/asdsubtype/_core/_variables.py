@@ -9,19 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import (
-    as_list,
+from asdsubtype._core._columns import as_list, find_column, listing, plain, refuse_repeated_ids
+from asdsubtype._core._missing_codes import USUAL_CODES, refuse_missing_codes
+from asdsubtype._core._scores import (
     check_scores,
     dependent_column,
-    find_column,
-    listing,
-    plain,
-    refuse_missing_codes,
+    looks_numeric,
     refuse_non_numeric,
-    refuse_repeated_ids,
     require_frame,
 )
-from asdsubtype._core._missing_codes import USUAL_CODES
+from asdsubtype._core._types import Floats
 
 Columns = Iterable[Hashable] | str
 
@@ -29,6 +26,8 @@ Columns = Iterable[Hashable] | str
 CATEGORY_NAMES = re.compile(r"(?<![a-z])(site|cent(er|re)|scanner|batch)(id)?(?![a-z])")
 # Text with more values than this share of the rows is a note or an ID, and not a category.
 MOST_LEVELS = 0.5
+# A direction this short, among columns of length 1, is rounding error.
+NEGLIGIBLE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -59,15 +58,10 @@ class Variables:
         table = self.data.loc[rows, names]
         refuse_non_numeric(self.data[names])
         table = pd.DataFrame(table.to_numpy(float, na_value=np.nan), rows, table.columns)
-        complete = table.notna().all()
-        for part in (
-            table.loc[:, complete],
-            *(table[[n]].dropna() for n in table.columns[~complete]),
-        ):
-            if part.size:
-                scores = check_scores(part)
-                if self.check_codes:
-                    refuse_missing_codes(scores)
+        if table.size:
+            scores = check_scores(table, allow_missing=True)
+            if self.check_codes:
+                refuse_missing_codes(scores)
         return table
 
     def mixed(self, names: list[Any], rows: pd.Index) -> pd.DataFrame:
@@ -86,8 +80,7 @@ class Variables:
                 return self.numbers([name], rows)[name]
         elif not isinstance(column.dtype, pd.CategoricalDtype):
             levels = pd.Series(column.dropna().unique(), dtype=str)
-            is_number = levels.str.fullmatch(r"-?[\d.,]+")
-            if is_number.mean() > 0.5 and not CATEGORY_NAMES.search(plain(name)):
+            if looks_numeric(levels) and not CATEGORY_NAMES.search(plain(name)):
                 refuse_non_numeric(self.data[[name]])  # numbers, spoilt by a word
             if len(levels) > max(MOST_LEVELS * column.count(), 2):
                 raise ValueError(
@@ -157,3 +150,15 @@ def identifiable_terms(table: pd.DataFrame, spare_rows: int) -> pd.DataFrame:
     ):
         raise ValueError(f"The effects cannot be told apart, because {cause}. Leave it out.")
     return terms
+
+
+def basis(columns: Floats, beside: Floats | None = None) -> Floats:
+    """Give an orthonormal basis of what `columns` add to the basis `beside`, or to a constant."""
+    centred = columns - columns[:1]
+    centred = centred[:, centred.any(axis=0)]
+    centred -= centred.mean(axis=0)
+    centred /= np.linalg.norm(centred, axis=0)
+    if beside is not None:
+        centred -= beside @ (beside.T @ centred)
+    vectors, lengths, _ = np.linalg.svd(centred, full_matrices=False)
+    return vectors[:, lengths > NEGLIGIBLE]

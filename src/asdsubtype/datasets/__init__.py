@@ -1,6 +1,7 @@
 """Simulated cohorts whose truth is known."""
 
 from asdsubtype.datasets._achievement import ACHIEVEMENT_SCORES, make_achievement_cohort
+from asdsubtype.datasets._case_control import make_case_control, make_connectomes
 from asdsubtype.datasets._one_population import ONE_POPULATION_SHAPES, make_one_population
 from asdsubtype.datasets._subtypes import SUBTYPE_PATTERNS, make_subtypes
 
@@ -9,6 +10,8 @@ __all__ = [
     "ONE_POPULATION_SHAPES",
     "SUBTYPE_PATTERNS",
     "make_achievement_cohort",
+    "make_case_control",
+    "make_connectomes",
     "make_one_population",
     "make_subtypes",
 ]

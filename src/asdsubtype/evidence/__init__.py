@@ -3,6 +3,7 @@
 from asdsubtype.evidence._base import BaseSubtyper, Requirement
 from asdsubtype.evidence._context import FitContext
 from asdsubtype.evidence._evidence import ALPHA, Evidence
+from asdsubtype.evidence._output import SubtypeOutputMixin
 from asdsubtype.evidence._prepare import MIN_ROWS
 from asdsubtype.evidence._subtype_test import SubtypeTest
 
@@ -13,5 +14,6 @@ __all__ = [
     "Evidence",
     "FitContext",
     "Requirement",
+    "SubtypeOutputMixin",
     "SubtypeTest",
 ]

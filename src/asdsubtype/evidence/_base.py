@@ -1,6 +1,5 @@
 """What every subtyper inherits: input checks, the test, labels, and prediction."""
 
-import html
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -8,7 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClusterMixin, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from asdsubtype._core import (
@@ -30,12 +29,15 @@ from asdsubtype._core import (
 from asdsubtype.evidence._context import FitContext
 from asdsubtype.evidence._examination import Examination
 from asdsubtype.evidence._gaps import Gaps
+from asdsubtype.evidence._output import SubtypeOutputMixin
 from asdsubtype.evidence._prepare import MIN_ROWS
 
 Requirement = Literal["separated", "overlapping"] | None
 
 
-class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimator, ABC):
+class BaseSubtyper(
+    SubtypeOutputMixin, ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimator, ABC
+):
     """A method that proposes groups, and reports them only if the evidence supports them.
 
     To add a method, subclass this and write :meth:`propose_partitions`. If it has parameters of
@@ -233,11 +235,6 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
         values = self._check_input(X, reset=False).values
         return float(self._assigner.gain(values).mean())
 
-    def get_feature_names_out(self, input_features: Any = None) -> Any:
-        """Name the columns of `transform`: "subtype_0", "subtype_1", and so on."""
-        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # for its checks
-        return np.array([f"subtype_{group}" for group in range(self.n_clusters_)], dtype=object)
-
     def summary(self) -> pd.DataFrame:
         """Give the size and mean scores of each reported group."""
         check_is_fitted(self)
@@ -270,18 +267,6 @@ class BaseSubtyper(ResamplingMixin, ClusterMixin, TransformerMixin, BaseEstimato
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "projection_")
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
-        bundle = super()._repr_mimebundle_(**kwargs)
-        if self.__sklearn_is_fitted__():
-            bundle["text/plain"] += "\n" + self.verdict()
-            if "text/html" in bundle:
-                lines = "".join(
-                    f"<p>{html.escape(line)}</p>" for line in self.verdict().split("\n")
-                )
-                table = self.summary().to_html(max_cols=12, float_format="{:.4g}".format)
-                bundle["text/html"] = lines + table + bundle["text/html"]
-        return bundle
 
     def _check_parameters(self) -> None:
         if lacking := set(BaseSubtyper._get_param_names()) - set(vars(self)):

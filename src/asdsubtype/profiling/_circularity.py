@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Bools, Floats
+from asdsubtype._core._variables import basis, is_category, model_terms
 from asdsubtype.evidence._components import column_scales
-from asdsubtype.profiling._linear import basis
-from asdsubtype.profiling._variables import is_category, model_terms
 
 CIRCULAR = "it formed the subtypes, or follows from scores that did"
 # What rounding leaves of a total or composite.

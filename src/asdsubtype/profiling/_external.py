@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Floats, Resampler, canonical_order
+from asdsubtype._core._variables import basis, is_category, model_terms
 from asdsubtype.evidence._components import principal_axes
-from asdsubtype.profiling._linear import Comparison, basis
-from asdsubtype.profiling._variables import is_category, model_terms
+from asdsubtype.profiling._linear import Comparison
 
 # Numbers with this few values are compared as categories, which they often are.
 MAX_LEVELS = 5

@@ -11,23 +11,10 @@ import numpy as np
 from scipy.special import fdtrc
 
 from asdsubtype._core import Floats, Resampler, block_size_for, monte_carlo_pvalue, permutations
+from asdsubtype._core._variables import NEGLIGIBLE, basis
 
-# A direction this short, among columns of length 1, is rounding error.
-NEGLIGIBLE = 1e-7
 # Keeps groups in which everyone has the same value from looking infinitely precise.
 LEAST_BORROWED = 1e-3
-
-
-def basis(columns: Floats, beside: Floats | None = None) -> Floats:
-    """Give an orthonormal basis of what `columns` add to the basis `beside`, or to a constant."""
-    centred = columns - columns[:1]
-    centred = centred[:, centred.any(axis=0)]
-    centred -= centred.mean(axis=0)
-    centred /= np.linalg.norm(centred, axis=0)
-    if beside is not None:
-        centred -= beside @ (beside.T @ centred)
-    vectors, lengths, _ = np.linalg.svd(centred, full_matrices=False)
-    return vectors[:, lengths > NEGLIGIBLE]
 
 
 @dataclass(frozen=True)

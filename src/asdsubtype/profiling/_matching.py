@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from asdsubtype._core import Bools, Floats, canonical_order, check_count, listing
+from asdsubtype._core._variables import Columns, Variables, model_terms
 from asdsubtype.evidence._components import column_scales
-from asdsubtype.profiling._variables import Columns, Variables, model_terms
 
 # The customary limits of balance: the standardised difference of means, and the variance ratio.
 MAX_DIFFERENCE, MAX_VARIANCE_RATIO = 0.1, 1.25

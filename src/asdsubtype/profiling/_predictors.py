@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Floats, Resampler, Seed, block_size_for, canonical_order, check_count
+from asdsubtype._core._variables import Columns
 from asdsubtype.profiling._folds import N_FOLDS, FoldCounter
 from asdsubtype.profiling._linear import Comparison
 from asdsubtype.profiling._regression import SPARE_ROWS, regression_problem
-from asdsubtype.profiling._variables import Columns
 
 # Every row keeps the products of all pairs of terms.
 MAX_TERMS = 60

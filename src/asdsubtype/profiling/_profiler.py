@@ -21,12 +21,12 @@ from asdsubtype._core import (
     listing,
     refuse_repeated_ids,
 )
+from asdsubtype._core._variables import Columns, Variables, refuse_coded_levels
 from asdsubtype.evidence import ALPHA
 from asdsubtype.profiling import _anova, _external
 from asdsubtype.profiling._circularity import CIRCULAR, is_circular
 from asdsubtype.profiling._describe import describe_groups
 from asdsubtype.profiling._regression import membership_odds
-from asdsubtype.profiling._variables import Columns, Variables, refuse_coded_levels
 
 Correction = Literal["holm", "bonferroni", "fdr"]
 FEWEST_ROWS = 5

@@ -7,7 +7,8 @@ import numpy as np
 from asdsubtype._core import Floats, Ints, Subsampler
 from asdsubtype._core._lanes import padded_width
 from asdsubtype.cluster import Clusterer, aligned_zeros
-from asdsubtype.selection._consensus_kernels import add_jaccard, count_batch, count_together
+from asdsubtype.cluster._cooccurrence_kernels import count_batch
+from asdsubtype.selection._consensus_kernels import add_jaccard, count_together
 
 # Subsamples counted in one pass over the n x n matrices.
 BATCH = 64

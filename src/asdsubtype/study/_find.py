@@ -17,9 +17,9 @@ from asdsubtype._core import (
     require_frame,
     seed_unseeded,
 )
+from asdsubtype._core._variables import Columns, Variables
 from asdsubtype.evidence import BaseSubtyper, SubtypeTest
 from asdsubtype.profiling import SubtypeProfiler
-from asdsubtype.profiling._variables import Columns, Variables
 from asdsubtype.study._participants import Participants
 from asdsubtype.study._study import Study
 
