@@ -8,7 +8,15 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from asdsubtype import cluster, datasets, metrics, plotting, profiling
     from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
+    from asdsubtype.forest import (
+        ForestImputer,
+        MissingnessFilter,
+        ProximityForestClassifier,
+        ProximityForestRegressor,
+        RFProximityCommunities,
+    )
     from asdsubtype.io import read_cohort
+    from asdsubtype.networks import NetworkEnrichment
     from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
     from asdsubtype.study import Study, find_subtypes
 
@@ -16,7 +24,13 @@ __all__ = [
     "BaseSubtyper",
     "ConsensusSubsampler",
     "Evidence",
+    "ForestImputer",
     "GapStatisticSelector",
+    "MissingnessFilter",
+    "NetworkEnrichment",
+    "ProximityForestClassifier",
+    "ProximityForestRegressor",
+    "RFProximityCommunities",
     "Study",
     "SubtypeTest",
     "ValidityIndexVote",
@@ -34,7 +48,13 @@ _HOMES = {
     "BaseSubtyper": "evidence",
     "ConsensusSubsampler": "selection",
     "Evidence": "evidence",
+    "ForestImputer": "forest",
     "GapStatisticSelector": "selection",
+    "MissingnessFilter": "forest",
+    "NetworkEnrichment": "networks",
+    "ProximityForestClassifier": "forest",
+    "ProximityForestRegressor": "forest",
+    "RFProximityCommunities": "forest",
     "Study": "study",
     "SubtypeTest": "evidence",
     "ValidityIndexVote": "selection",

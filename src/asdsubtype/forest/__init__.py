@@ -1,0 +1,13 @@
+"""Random forests, their proximities, and the communities in those (Feczko et al., 2018)."""
+
+from asdsubtype.forest._communities import RFProximityCommunities
+from asdsubtype.forest._estimators import ProximityForestClassifier, ProximityForestRegressor
+from asdsubtype.forest._missing import ForestImputer, MissingnessFilter
+
+__all__ = [
+    "ForestImputer",
+    "MissingnessFilter",
+    "ProximityForestClassifier",
+    "ProximityForestRegressor",
+    "RFProximityCommunities",
+]
