@@ -1,0 +1,271 @@
+"""Network enrichment, with family-wise error control."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtri
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from asdsubtype._core import (
+    Bools,
+    Floats,
+    Ints,
+    ResamplingMixin,
+    Seed,
+    Shuffler,
+    as_frame,
+    check_aligned,
+    check_count,
+    check_fraction,
+    check_scores,
+    encode_labels,
+    with_callbacks,
+)
+from asdsubtype._core._outcomes import as_vector, encode_groups, read_outcome
+from asdsubtype._core._variables import Variables, basis, model_terms
+from asdsubtype.networks._hits import (
+    DRAWS_PER_BLOCK,
+    HitCounter,
+    enrichment,
+    in_tiles,
+    pvalues,
+    unit_residuals,
+)
+from asdsubtype.networks._means import marginal_means
+
+FEWEST_SPARE_ROWS = 3
+
+
+class NetworkEnrichment(ResamplingMixin, BaseEstimator):
+    """Find the pairs of networks in which unusually many connections relate to a group or score.
+
+    Each edge gets a t-test, a one-way ANOVA or a test of correlation, and is a hit if its p-value
+    is below `alpha`. A pair of networks is enriched if it holds more than its share of the hits.
+    Edges are far from independent, so the p-values come from shuffling participants.
+
+    Parameters
+    ----------
+    networks : array-like of shape (n_regions,)
+        Each region's network.
+    n_permutations : int, default=10000
+        Shuffles.
+    alpha : float, default=0.05
+        The two-sided threshold for an edge.
+    outcome : {"auto", "class", "continuous"}, default="auto"
+        "auto" takes text, and up to 10 whole numbers, as groups.
+    n_jobs : int or None, default=None
+        Workers, as in joblib. They never change the result.
+    random_state : int, Generator, RandomState or None, default=None
+        Fixes the result.
+
+    Attributes
+    ----------
+    results_ : DataFrame
+        One row per pair: `network_a`, `network_b`, `n_edges`, `n_hits`, `chi2` (0 unless there is
+        an excess), `pvalue`, and `pvalue_fwe`, which allows for all pairs and is the one to report.
+    means_ : DataFrame
+        By pair and group: `n`, the `mean` connectivity adjusted for covariates, and its 95%
+        interval (`low`, `high`). A continuous score is cut into thirds for this.
+    hits_ : ndarray of shape (n_edges,)
+        Which edges are hits.
+    masked_edges_ : DataFrame
+        The regions of each edge that was left out, and the `reason`.
+
+    References
+    ----------
+    Feczko et al. (2018), NeuroImage 172, 674-688.
+
+    Examples
+    --------
+    >>> from asdsubtype.datasets import make_connectomes
+    >>> y = np.arange(60) % 2
+    >>> X, networks = make_connectomes(y, effect=1, random_state=0)
+    >>> best = NetworkEnrichment(networks, random_state=0).fit(X, y).summary().iloc[0]
+    >>> best["network_a"], best["network_b"], bool(best["pvalue_fwe"] < 0.05)
+    ('attention', 'visual', True)
+    """
+
+    def __init__(
+        self,
+        networks: Sequence[Any],
+        n_permutations: int = 10_000,
+        *,
+        alpha: float = 0.05,
+        outcome: Literal["auto", "class", "continuous"] = "auto",
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.networks = networks
+        self.n_permutations = n_permutations
+        self.alpha = alpha
+        self.outcome = outcome
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    @with_callbacks
+    def fit(self, X: Any, y: Any, *, covariates: Any = None, groups: Any = None) -> Self:
+        """Test every pair of networks.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_edges) or (n_samples, n_regions, n_regions)
+            Connectivity, best as Fisher's z. Edges are in the order of ``np.triu_indices(n, 1)``.
+            One that is constant, or missing for anyone, is left out with a warning.
+        y : array-like of shape (n_samples,)
+            Two or more groups, or a continuous score.
+        covariates : data frame or array, default=None
+            Complete numbers or categories to adjust for, such as age and head motion.
+        groups : array-like of shape (n_samples,), default=None
+            Sites: `y` is shuffled within each, and their means are adjusted for. If `y` never
+            varies within a group, as with repeat scans, whole groups are shuffled instead.
+
+        Returns
+        -------
+        self
+        """
+        check_count("n_permutations", self.n_permutations, 1)
+        check_fraction("alpha", self.alpha)
+        codes, names = encode_labels(self.networks, "networks")
+        edges = self._edges(X, len(codes))
+        outcome, groups = (
+            read_outcome(as_vector(X, y, self), self.outcome, True),
+            encode_groups(X, groups),
+        )
+        shuffler, n = Shuffler(outcome.values, groups), edges.shape[1]
+        terms = _terms(X, covariates, groups if shuffler.is_within_groups else None)
+        nuisance = np.column_stack([np.full(n, n**-0.5), basis(terms)])
+        contrasts = basis(outcome.targets.T, nuisance)
+        q, spare = contrasts.shape[1], n - nuisance.shape[1] - contrasts.shape[1]
+        if q < max(len(outcome.targets) - 1, 1) or spare < FEWEST_SPARE_ROWS:
+            raise ValueError(
+                f"Nothing is left to test: y follows from the covariates, or n_samples={n} is too "
+                f"few for {terms.shape[1]} covariate terms. Use fewer."
+            )
+
+        regions = np.array(np.triu_indices(len(codes), 1))
+        is_missing = np.isnan(edges).any(axis=1)
+        units = unit_residuals(np.where(is_missing[:, None], 0, edges), nuisance)
+        used = self._mask(regions, is_missing, ~units.any(axis=1))
+        low, high = np.sort(codes[regions[:, used]], axis=0)
+        pairs, pair_of_edge, n_edges = np.unique(
+            low * len(names) + high, return_inverse=True, return_counts=True
+        )
+        ratio = q * fdtri(q, spare, 1 - self.alpha)
+        threshold = float(ratio / (ratio + spare))
+        self.hits_ = np.sum((units @ contrasts) ** 2, axis=1) > threshold
+        hits = np.bincount(pair_of_edge, self.hits_[used]).astype(int)
+
+        by_pair = used[np.argsort(pair_of_edge, kind="stable")]
+        tiles, ends = in_tiles(units[by_pair], n_edges)
+        # Of three or more groups, the last adds nothing to the intercept.
+        counter = HitCounter(
+            ends,
+            outcome.targets[: max(len(outcome.targets) - 1, 1)].T,
+            nuisance,
+            shuffler,
+            threshold,
+        )
+        with self._resampling() as resampler:
+            blocks = resampler.map(
+                "permutations",
+                counter.count,
+                tiles,
+                n_resamples=self.n_permutations,
+                block_size=max(DRAWS_PER_BLOCK // q, 64),
+            )
+            statistics = enrichment(np.vstack([hits, *blocks]), n_edges)
+        each, family_wise = pvalues(statistics)
+        first, second = (names[part] for part in np.divmod(pairs, len(names)))
+        self.results_ = pd.DataFrame(
+            {
+                "network_a": first,
+                "network_b": second,
+                "n_edges": n_edges,
+                "n_hits": hits,
+                "chi2": statistics[0],
+                "pvalue": each,
+                "pvalue_fwe": family_wise,
+            }
+        )
+        totals = np.add.reduceat(edges[by_pair], n_edges.cumsum() - n_edges)
+        index = pd.MultiIndex.from_frame(self.results_[["network_a", "network_b"]])
+        self.means_ = marginal_means(totals.T / n_edges, outcome, nuisance[:, 1:], index)
+        return self
+
+    def summary(self) -> pd.DataFrame:
+        """Give `results_`, most significant first."""
+        check_is_fitted(self)
+        return self.results_.sort_values(
+            ["pvalue_fwe", "pvalue", "chi2"], ascending=[True, True, False]
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        return tags
+
+    def _edges(self, X: Any, n_regions: int) -> Floats:
+        """Give the edges as (n_edges, n_samples)."""
+        if np.ndim(X) == 3:
+            X = np.asarray(X)
+            if X.shape[1:] != (n_regions, n_regions):
+                raise ValueError(
+                    f"networks has {n_regions} labels, but X has shape {X.shape}. Give one label "
+                    "per region, and X as participants x regions x regions."
+                )
+            first, second = np.triu_indices(n_regions, 1)
+            X = X[:, first, second]
+        edges = check_scores(X, min_rows=FEWEST_SPARE_ROWS + 2, allow_missing=True).values
+        self.n_features_in_ = edges.shape[1]
+        if edges.shape[1] != n_regions * (n_regions - 1) // 2:
+            raise ValueError(
+                f"networks has {n_regions} labels, which make {n_regions * (n_regions - 1) // 2} "
+                f"edges, but X has {edges.shape[1]}, as for "
+                f"{0.5 + (0.25 + 2 * edges.shape[1]) ** 0.5:g} regions. Give one label per region, "
+                "and the upper triangle without its diagonal."
+            )
+        return np.ascontiguousarray(edges.T)
+
+    def _mask(self, regions: Ints, is_missing: Bools, is_masked: Bools) -> Ints:
+        """Record the edges that cannot be tested, and give the others."""
+        reasons = np.where(is_missing, "missing", "constant")[is_masked]
+        columns = {
+            "region_a": regions[0, is_masked],
+            "region_b": regions[1, is_masked],
+            "reason": reasons,
+        }
+        self.masked_edges_ = pd.DataFrame(
+            columns, index=pd.Index(np.flatnonzero(is_masked), name="edge")
+        )
+        if is_masked.all():
+            raise ValueError(
+                "Every edge is constant, or missing for someone. Leave out failed scans."
+            )
+        if is_masked.any():
+            warnings.warn(
+                f"Left out {is_masked.sum()} of {is_masked.size} edges: {is_missing.sum()} missing "
+                "for "
+                f"someone, and {np.sum(is_masked & ~is_missing)} constant. See masked_edges_.",
+                stacklevel=4,
+            )
+        return np.flatnonzero(~is_masked)
+
+
+def _terms(X: Any, covariates: Any, sites: Ints | None) -> Floats:
+    table = pd.DataFrame(index=range(len(X)))
+    if covariates is not None:
+        check_aligned(X, covariates, "covariates")
+        frame = as_frame(covariates)
+        frame = (pd.DataFrame(covariates) if frame is None else frame).reset_index(drop=True)
+        table = Variables(frame, check_codes=True).mixed(frame.columns.tolist(), frame.index)
+        for name in table.columns[table.isna().any()]:
+            raise ValueError(
+                f"Covariate {name!r} is missing in {table[name].isna().sum()} of {len(table)} "
+                "rows. Fill it in, or leave those participants out."
+            )
+    terms = model_terms(table).to_numpy(float)
+    return terms if sites is None else np.column_stack([terms, np.eye(sites.max() + 1)[sites]])
