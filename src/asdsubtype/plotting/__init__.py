@@ -1,25 +1,39 @@
 """Plots of fitted estimators. Each draws on the axes it is given, and keeps its artists."""
 
+from asdsubtype.plotting._community_graph import CommunityGraphDisplay
+from asdsubtype.plotting._connectivity import ConnectivityDisplay
 from asdsubtype.plotting._consensus import ConsensusDisplay
 from asdsubtype.plotting._dendrogram import DendrogramDisplay
 from asdsubtype.plotting._display import Display
 from asdsubtype.plotting._dominance import DominanceDisplay
+from asdsubtype.plotting._enrichment import EnrichmentDisplay
 from asdsubtype.plotting._gap_curve import GapCurveDisplay
 from asdsubtype.plotting._index_curves import IndexCurvesDisplay
 from asdsubtype.plotting._membership_flow import MembershipFlowDisplay
+from asdsubtype.plotting._null import NullDisplay
+from asdsubtype.plotting._percentile_radar import PercentileRadarDisplay
 from asdsubtype.plotting._profile import ProfileDisplay
+from asdsubtype.plotting._proximity import ProximityDisplay
 from asdsubtype.plotting._separation import SeparationDisplay
+from asdsubtype.plotting._subgroup_accuracy import SubgroupAccuracyDisplay
 from asdsubtype.plotting._votes import VotesDisplay
 
 __all__ = [
+    "CommunityGraphDisplay",
+    "ConnectivityDisplay",
     "ConsensusDisplay",
     "DendrogramDisplay",
     "Display",
     "DominanceDisplay",
+    "EnrichmentDisplay",
     "GapCurveDisplay",
     "IndexCurvesDisplay",
     "MembershipFlowDisplay",
+    "NullDisplay",
+    "PercentileRadarDisplay",
     "ProfileDisplay",
+    "ProximityDisplay",
     "SeparationDisplay",
+    "SubgroupAccuracyDisplay",
     "VotesDisplay",
 ]

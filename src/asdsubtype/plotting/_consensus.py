@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
-
 from asdsubtype._core import Floats, Ints, check_choice
+from asdsubtype.plotting._blocks import draw_blocks
 from asdsubtype.plotting._display import Axes, Display, fitted_with
 
 
@@ -40,17 +39,6 @@ class ConsensusDisplay(Display):
         return cls(consensus=fitted.consensus_[k], labels=fitted.partitions_[k].to_numpy()).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
-        loyalty = np.nansum(self.consensus, axis=1, where=self.labels == self.labels[:, None])
-        self.order_ = np.lexsort((-loyalty, self.labels))
-        self.image_ = ax.imshow(
-            self.consensus[np.ix_(self.order_, self.order_)], cmap="Blues", vmin=0, vmax=1
-        )
-        sizes = np.bincount(self.labels)
-        for border in sizes.cumsum()[:-1] - 0.5:
-            ax.axhline(border, color="black", linewidth=0.6)
-            ax.axvline(border, color="black", linewidth=0.6)
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.set_ticks(sizes.cumsum() - sizes / 2 - 0.5, map(str, range(sizes.size)))
-        ax.spines[:].set_visible(True)
-        ax.set(xlabel=f"Participants, by consensus cluster (k = {sizes.size})")
-        ax.figure.colorbar(self.image_, ax=ax, label="Share of subsamples together")
+        name = "Share of subsamples together"
+        self.order_, self.image_ = draw_blocks(ax, self.consensus, self.labels, 1, name)
+        ax.set(xlabel=f"Participants, by consensus cluster (k = {self.labels.max() + 1})")

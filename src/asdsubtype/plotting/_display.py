@@ -1,6 +1,7 @@
 """What all plots share."""
 
 from abc import ABC, abstractmethod
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from sklearn.utils.validation import check_is_fitted
@@ -15,6 +16,7 @@ Axes: TypeAlias = "matplotlib.axes.Axes"
 # Okabe and Ito's colours, which stay distinct to colour-blind readers.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
 GREY = "#9AA0A6"
+MARKERS = "os^Dv<>P"
 
 
 class Display(ABC):
@@ -53,6 +55,18 @@ class Display(ABC):
 def colour_of(group: int) -> str:
     """Give a group the same colour in every plot, and -1 grey."""
     return GREY if group < 0 else COLOURS[group % len(COLOURS)]
+
+
+def style_of(group: Any, position: int) -> tuple[str, str]:
+    """Give the colour and legend entry of a numbered or named group."""
+    if isinstance(group, Integral):
+        return colour_of(int(group)), f"Group {group}"
+    return GREY if group == "controls" else colour_of(position), as_text(str(group))
+
+
+def as_text(name: str) -> str:
+    """Keep a legend from reading a user's name as mathematics."""
+    return name.replace("$", r"\$")
 
 
 def legend_of_groups(ax: Axes, groups: Any) -> None:

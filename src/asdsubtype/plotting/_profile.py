@@ -1,7 +1,6 @@
 """The mean scores of subtypes, as lines or as a radar."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from textwrap import fill
 from typing import Any, Literal, Self
 
@@ -9,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import check_choice
-from asdsubtype.plotting._display import GREY, Axes, Display, colour_of
+from asdsubtype.plotting._display import MARKERS, Axes, Display, style_of
 
-MARKERS = "os^Dv<>P"
 # More names than this do not fit side by side.
 MOST_LEVEL_LABELS = 6
 
@@ -65,9 +63,7 @@ class ProfileDisplay(Display):
             rows = self.profiles.xs(group).reindex(scores).iloc[steps % len(scores)]
             if rows[self.statistic].isna().all():
                 continue
-            is_numbered, is_control = isinstance(group, Integral), group == "controls"
-            colour = GREY if is_control else colour_of(group if is_numbered else position)
-            label = f"Group {group}" if is_numbered else str(group)
+            colour, label = style_of(group, position)
             ax.fill_between(
                 places,
                 rows[f"{prefix}low"],
@@ -79,10 +75,10 @@ class ProfileDisplay(Display):
             (self.lines_[group],) = ax.plot(
                 places,
                 rows[self.statistic],
-                "--" if is_control else "-",
+                "--" if group == "controls" else "-",
                 marker=MARKERS[position % len(MARKERS)],
                 color=colour,
-                label=f"{label} (n = {rows['n'].max():.0f})".replace("$", r"\$"),
+                label=f"{label} (n = {rows['n'].max():.0f})",
             )
         names = [fill(str(score).replace("_", " "), 12, break_long_words=False) for score in scores]
         ax.set_xticks(places[: len(scores)], names, parse_math=False)

@@ -1,0 +1,60 @@
+"""Participants as a graph."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from asdsubtype.plotting._display import MARKERS, Axes, Display, as_text, colour_of, fitted_with
+
+MAX_NODES = 2000
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CommunityGraphDisplay(Display):
+    """Each participant joined to their closest. A spring layout clumps even pure noise.
+
+    Parameters
+    ----------
+    graph : networkx.Graph
+        As :meth:`~asdsubtype.RFProximityCommunities.to_networkx` gives it.
+
+    Attributes
+    ----------
+    points_ : dict of {subgroup: matplotlib PathCollection}
+    """
+
+    graph: Any
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, *, n_neighbors: int = 6, ax: "Axes | None" = None
+    ) -> Self:
+        """Plot a fitted :class:`~asdsubtype.RFProximityCommunities`, of up to 2,000 rows."""
+        model = fitted_with(estimator, "subgroup_classes_", "Fit RFProximityCommunities.")
+        if len(model.labels_) > MAX_NODES:
+            raise ValueError("There are too many participants to draw. Export to_networkx().")
+        return cls(graph=model.to_networkx(n_neighbors)).plot(ax)
+
+    def _draw(self, ax: Axes) -> None:
+        import networkx
+
+        graph = self.graph.subgraph([node for node, degree in self.graph.degree if degree])
+        places = networkx.spring_layout(graph, weight=None, seed=0, iterations=200)
+        networkx.draw_networkx_edges(graph, places, ax=ax, edge_color="0.8", width=0.5)
+        points = np.array([places[node] for node in graph])
+        subgroups, classes = (
+            [v for _, v in graph.nodes(data=key)] for key in ("subgroup", "group")
+        )
+        shapes, self.points_ = list(dict.fromkeys(classes)), {}
+        for subgroup, name in sorted(dict(zip(subgroups, classes, strict=True)).items()):
+            self.points_[subgroup] = ax.scatter(
+                *points[np.equal(subgroups, subgroup)].T,
+                s=28,
+                color=colour_of(subgroup),
+                marker=MARKERS[shapes.index(name) % len(MARKERS)],
+                label="Unspecified" if subgroup < 0 else as_text(f"{subgroup}: {name}"),
+                zorder=2,
+            )
+        ax.set_axis_off()
+        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
