@@ -15,6 +15,7 @@ from statsmodels.stats.multitest import multipletests
 from asdsubtype import GapStatisticSelector
 from asdsubtype._core import (
     Resampler,
+    Shuffler,
     Subsampler,
     _progress,
     adjust_pvalues,
@@ -117,6 +118,16 @@ def test_every_permutation_is_equally_likely():
     )[1]
     assert counts.size == 24
     assert chisquare(counts).pvalue > 0.01
+
+
+@pytest.mark.parametrize("size", [2, 12], ids=["families", "sites"])
+def test_shuffles_move_families_whole_and_stay_within_sites(size):
+    rng = np.random.default_rng(0)
+    groups = rng.permutation(np.repeat(np.arange(8), [size, size + 1] * 4))
+    orders = Shuffler(np.arange(groups.size) % 2, groups).draw(20, rng)
+    assert (np.sort(orders) == np.arange(groups.size)).all()
+    assert all(len(set(zip(groups, groups[order], strict=True))) == 8 for order in orders)
+    assert (groups[orders] == groups).all() == (size == 12)
 
 
 def test_subsamples_have_the_stated_size_and_favour_no_row():

@@ -22,6 +22,13 @@ def test_columns_go_first_and_then_rows_with_more_than_the_limit():
         MissingnessFilter().fit(table[["x0"]])
 
 
+def test_codes_are_refused_rather_than_counted_or_passed_on():
+    coded = TRUTH.mask(GAPPY.isna(), -9999)
+    for call in (MissingnessFilter().fit, ForestImputer().fit(GAPPY).transform):
+        with pytest.raises(ValueError, match="holds -9999"):
+            call(coded)
+
+
 def test_imputation_beats_the_median_and_leaves_known_values_exact():
     filled, gaps = (
         ForestImputer(random_state=0).fit(GAPPY[:200]).transform(GAPPY[200:]),
@@ -41,6 +48,6 @@ def test_categories_are_filled_with_categories_in_a_pipeline():
     level = pd.Series(np.where(TRUTH[0] > 0, "high", "low"))
     table = TRUTH.add_prefix("x").assign(level=level.mask(np.arange(300) < 30), lost=np.nan)
     pipeline = make_pipeline(MissingnessFilter(), ForestImputer(random_state=0))
-    filled = pipeline.set_output(transform="pandas").fit_transform(table)
+    filled = pipeline.fit_transform(table)
     assert np.mean(filled["level"][:30] == level[:30]) > 0.85
     assert filled["level"][30:].tolist() == level[30:].tolist()

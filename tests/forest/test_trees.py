@@ -126,6 +126,14 @@ def test_categories_need_no_order_and_a_new_one_counts_as_missing():
     assert model.predict(pd.DataFrame({"site": ["b", "c", "new", None]})).tolist() == [0, 1, 1, 1]
 
 
+def test_categories_of_another_type_are_announced():
+    model = ProximityForestClassifier(5, categorical="site").fit(
+        pd.DataFrame({"site": [1, 2]}), [0, 1]
+    )
+    with pytest.warns(UserWarning, match="No value of column 'site'"):
+        model.predict(pd.DataFrame({"site": ["1", "2"]}))
+
+
 def test_balancing_draws_classes_equally_and_families_stay_whole():
     y, families = np.arange(105) < 15, np.arange(105) // 3
     model = ProximityForestClassifier(class_weight="balanced", random_state=0).fit(

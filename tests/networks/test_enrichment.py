@@ -44,7 +44,24 @@ def test_hits_and_pvalues_equal_a_loop_over_scipy(kind, monkeypatch):
     assert_array_equal(table["n_hits"], hits[0])
     assert_allclose(table["chi2"], chi2[0])
     assert_allclose(table["pvalue"], each[0])
-    assert_allclose(table["pvalue_fwe"], [(1 + np.sum(each[1:].min(1) <= p)) / 60 for p in each[0]])
+    for p, found in zip(each[0], table["pvalue_fwe"], strict=True):  # ties may fall either way
+        assert (
+            1 + np.sum(each[1:].min(1) < p) <= round(60 * found) <= 1 + np.sum(each[1:].min(1) <= p)
+        )
+
+
+def test_many_pairs_and_few_permutations_can_still_reach_significance():
+    matrices, networks = make_connectomes(
+        OUTCOMES["two"], networks=range(17), n_regions=102, effect=3, random_state=0
+    )
+    model = NetworkEnrichment(networks, 999, random_state=0).fit(matrices, OUTCOMES["two"])
+    assert model.summary()["pvalue_fwe"].iloc[0] <= 0.05
+
+
+def test_repeat_scans_count_once():
+    people = np.arange(3 * N) // 3
+    repeated = fit(EDGES[people], OUTCOMES["two"][people], groups=people).means_
+    pd.testing.assert_frame_equal(repeated, fit().means_)
 
 
 def test_covariates_and_sites_equal_statsmodels():
@@ -112,6 +129,9 @@ def test_constant_and_missing_edges_are_masked_and_reported():
     [
         ({"X": MATRICES[:, 1:, 1:]}, r"networks has 45 labels, but X has shape \(48, 44, 44\)"),
         ({"X": EDGES[:, 44:]}, "networks has 45 labels.*as for 44"),
+        ({"y": OUTCOMES["three"] - 1}, "label -1"),
+        ({"groups": OUTCOMES["two"]}, "never varies within any of the 2 groups"),
+        ({"X": np.vstack([EDGES[1:], np.full(990, -9999)])}, "holds -9999"),
         ({"y": np.ones(N)}, "only one class"),
         ({"covariates": COVARIATES.shift()}, "'motion' is missing in 1 of 48"),
         ({"covariates": OUTCOMES["two"]}, "y follows from the covariates"),

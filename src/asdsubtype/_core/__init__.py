@@ -25,7 +25,7 @@ from asdsubtype._core._scores import (
     require_frame,
 )
 from asdsubtype._core._shuffle_kernels import permutations
-from asdsubtype._core._shuffler import Shuffler
+from asdsubtype._core._shuffler import Shuffler, are_sites
 from asdsubtype._core._subsamples import Subsampler
 from asdsubtype._core._types import Bools, Floats, Ints, Seed
 
@@ -40,6 +40,7 @@ __all__ = [
     "Shuffler",
     "Subsampler",
     "adjust_pvalues",
+    "are_sites",
     "as_frame",
     "as_list",
     "block_size_for",

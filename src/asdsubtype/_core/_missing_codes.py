@@ -40,7 +40,9 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
 
 
 def _usual_codes(X: Floats, known: Floats | None) -> Bools:
-    suspect = np.isin(X, USUAL_CODES)
+    suspect = (np.abs(X) >= 9) & (np.rint(X) == X)  # a quick sieve
+    if suspect.any():
+        suspect[suspect] = np.isin(X[suspect], USUAL_CODES)
     if not suspect.any():
         return suspect
     if known is None:

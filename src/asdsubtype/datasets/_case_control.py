@@ -104,4 +104,4 @@ def make_connectomes(
     blocks[:, 0, -1] += effect * np.asarray(groups)
     noise = np.sqrt(1 - 0.35**2) * rng.standard_normal((n, n_regions, n_regions))
     upper = np.triu(0.15 * (blocks[:, own][:, :, own] + noise), 1)
-    return upper + upper.swapaxes(1, 2), [networks[network] for network in own]
+    return upper + upper.swapaxes(1, 2), [networks[network] for network in own.tolist()]

@@ -129,7 +129,8 @@ class Splits:
             n_resamples=n_splits,
             block_size=block_size_for(self.n_trees * task.recipe.operations(), most=10),
         )
-        rows, by_subject, together = [], np.zeros((2, len(task.outcome.values))), 0
+        rows: list[dict[str, float]] = []
+        by_subject, together = np.zeros((2, len(task.outcome.values))), np.zeros(())
         for scores, tallies, counts in blocks:
             rows, by_subject, together = rows + scores, by_subject + tallies, together + counts
         proximity = None
@@ -142,7 +143,8 @@ class Splits:
     def _block(
         self, task: Task, *, size: int, rng: np.random.Generator
     ) -> tuple[list[Any], Floats, Any]:
-        rows, by_subject, together = [], np.zeros((2, len(task.outcome.values))), 0
+        rows: list[dict[str, float]] = []
+        by_subject, together = np.zeros((2, len(task.outcome.values))), np.zeros(())
         for _ in range(size):
             current = task.shuffled(rng) if self.shuffle else task
             (train, test), table = current.split(rng), task.table

@@ -19,6 +19,7 @@ from asdsubtype._core import (
     Seed,
     check_choice,
     check_count,
+    encode_labels,
     number_by_size,
     with_callbacks,
 )
@@ -103,7 +104,7 @@ class RFProximityCommunities(
     candidate_labels_ : ndarray of shape (n_samples,)
         The communities as they were found, whatever the evidence.
     evidence_ : dict of {class: Evidence} or None
-        None for a class of under 10, and altogether if ``require=None``.
+        None for a class of under 10 or with no variation, and altogether if ``require=None``.
     tested_features_ : dict of {class: list}
         The columns that the test looked at: the half that most divides the class's communities.
     model_score_, model_pvalue_ : float
@@ -285,8 +286,8 @@ class RFProximityCommunities(
             return matrix
         proximity = Proximity(self._forest, self._own_leaves, None, self.proximity)
         links = proximity.sparse(NEIGHBOURS_IF_SPARSE)[:kept, :kept].tocoo()
-        matrix = csr_array((links.data, (self._rows[links.row], self._rows[links.col])), (n, n))
-        return (matrix + matrix.T) / 2
+        spread = csr_array((links.data, (self._rows[links.row], self._rows[links.col])), (n, n))
+        return (spread + spread.T) / 2
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "labels_")
@@ -380,29 +381,33 @@ class RFProximityCommunities(
                 self._filled(task.table, task.table), task.outcome.targets, rng
             )
             by_importance = np.argsort(-errors.mean(axis=0), kind="stable")
-        labels, candidates, owners = np.full(n, -1), np.full(n, -1), []
+        labels, candidates = np.full((2, n), -1)
+        owners: list[Any] = []
         evidence, self.tested_features_ = {}, {}
-        for name, members in sorted(classes.groupby(classes).indices.items()):
-            name = name.item() if isinstance(name, np.generic) else name
-            table, found = (
-                self._table.take(members),
-                self._communities(members, resampler.rng(f"{name}")),
-            )
-            kept = found
+        codes, class_names = encode_labels(classes, "y")
+        for code, name in enumerate(class_names.tolist()):
+            members = np.flatnonzero(codes == code)
+            found = kept = self._communities(members, resampler.rng(str(name)))
             if self.require is not None:
-                families = None if groups is None else groups[members]
+                table, families = (
+                    self._table.take(members),
+                    None if groups is None else groups[members],
+                )
                 kept, evidence[name], columns = gate(
                     table, found, by_importance, families, self.require, resampler
                 )
                 self.tested_features_[name] = names[columns].tolist()
-            is_large = np.bincount(kept + 1)[kept + 1] >= self.min_community_size
-            kept = number_by_size(np.where(is_large, kept, -1), members[:, None])
-            kept = kept if kept.max() > 0 else np.zeros_like(kept)
-            candidates[self._rows[members]] = (
-                number_by_size(found, members[:, None]) + candidates.max() + 1
-            )
-            labels[self._rows[members]] = np.where(kept < 0, -1, kept + len(owners))
+            kept, rows = _without_small(kept, self.min_community_size), self._rows[members]
+            candidates[rows] = _without_small(found, 1) + candidates.max() + 1
+            labels[rows] = np.where(kept < 0, -1, kept + len(owners))
             owners += [name] * (kept.max() + 1)
         self.evidence_ = None if self.require is None else evidence
         self.subgroup_classes_ = pd.Series(owners, name="class").rename_axis("subgroup")
         self.candidate_labels_, self.n_clusters_, self.labels_ = candidates, len(owners), labels
+
+
+def _without_small(labels: Ints, least: int) -> Ints:
+    """Number communities by size, with -1 for small ones. A lone large one takes everyone."""
+    is_large = np.bincount(labels + 1)[labels + 1] >= least
+    numbered = number_by_size(np.where(is_large, labels, -1), np.zeros((labels.size, 1)))
+    return numbered if numbered.max() > 0 else np.zeros_like(numbered)

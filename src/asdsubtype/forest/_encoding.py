@@ -1,5 +1,6 @@
 """Turn a user's table, with its gaps and categories, into a forest's."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,10 +18,8 @@ from asdsubtype._core import (
     refuse_missing_codes,
     refuse_non_numeric,
 )
-from asdsubtype.forest._forest import Table
-from asdsubtype.forest._grow_kernels import LARGEST, MAX_LEVELS
-
-MISSING_LEVEL = MAX_LEVELS - 1
+from asdsubtype.forest._forest import MISSING_LEVEL, Table
+from asdsubtype.forest._grow_kernels import LARGEST
 
 
 @dataclass(frozen=True)
@@ -53,19 +52,29 @@ class TableInputMixin:
         if frame is not None and self._levels and frame.shape[1] > max(self._levels):
             X = frame.copy(deep=False)
             for j, levels in self._levels.items():
-                codes = levels.get_indexer(frame.iloc[:, j].astype(object))
+                codes = levels.get_indexer(pd.Index(frame.iloc[:, j], dtype=object))
+                if len(codes) > 1 and codes.max() < 0 and frame.iloc[:, j].notna().all():
+                    warnings.warn(
+                        f"No value of column {frame.columns[j]!r} is one of its categories in fit "
+                        f"({listing(levels)}), so all count as missing.",
+                        stacklevel=4,
+                    )
                 X.isetitem(j, np.where(codes < 0, np.nan, codes))
         scores = check_scores(X, min_rows=2 if reset else 1, allow_missing=True)
         if not has_names:
             validate_data(self, scores.values, skip_check_array=True, reset=reset)
-        if reset and self.check_codes:
-            refuse_missing_codes(scores)
+        if reset:
+            self._extremes = np.array(
+                [np.fmin.reduce(scores.values), np.fmax.reduce(scores.values)]
+            )
+        if self.check_codes:
+            refuse_missing_codes(scores, None if reset else self._extremes)
 
         missing, is_category = np.isnan(scores.values), np.zeros(len(scores.columns), bool)
         is_category[list(self._levels)] = True
         with np.errstate(over="ignore"):
             columns = np.array(scores.values.T, np.float32, order="C")
-        for j in np.flatnonzero((np.abs(columns) >= LARGEST).any(axis=1)):
+        for j in np.flatnonzero((np.abs(columns) >= LARGEST).any(axis=1)).tolist():
             raise ValueError(
                 f"Column {scores.names[j]} holds values beyond {LARGEST:.0e}. Rescale it."
             )
@@ -73,7 +82,7 @@ class TableInputMixin:
             if (
                 reset
                 and not allow_empty
-                and (empty := scores.columns[missing.all(axis=0)].tolist())
+                and (empty := scores.columns[np.flatnonzero(missing.all(axis=0))].tolist())
             ):
                 raise ValueError(
                     f"Column {listing(empty)} is missing in every row. Leave it out, for example "
@@ -92,7 +101,7 @@ class TableInputMixin:
 
 def _levels(frame: pd.DataFrame, named: Any) -> dict[int, pd.Index]:
     """List the categories of each column that is named as one, has that type, or holds words."""
-    names = frame.columns.tolist()
+    names: list[Any] = frame.columns.tolist()
     chosen = {
         name
         if isinstance(name, int) and name not in names
@@ -101,7 +110,7 @@ def _levels(frame: pd.DataFrame, named: Any) -> dict[int, pd.Index]:
     }
     found = {}
     for j, dtype in enumerate(frame.dtypes):
-        if j not in chosen and dtype.kind != "O":
+        if j not in chosen and dtype.kind != "O" and not isinstance(dtype, pd.BooleanDtype):
             continue
         levels = pd.Index(frame.iloc[:, j].dropna().astype(object).unique(), dtype=object)
         is_category = j in chosen or isinstance(dtype, pd.CategoricalDtype)

@@ -24,6 +24,7 @@ from asdsubtype.forest._encoding import TableInputMixin
 from asdsubtype.forest._forest import Recipe
 from asdsubtype.forest._proximity import MAX_DENSE_CELLS, Kind, Proximity
 
+FEWEST_GROUPS = 3
 MaxFeatures = Literal["sqrt"] | int | float
 ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
@@ -66,6 +67,10 @@ def make_recipe(
                 f"{outcome.classes.tolist()}; got {class_weight!r}."
             )
         weights = by_class[outcome.values]
+    if groups is not None and np.unique(groups).size < FEWEST_GROUPS:
+        raise ValueError(
+            f"groups needs at least {FEWEST_GROUPS} families or sites, to hold some out."
+        )
     units = np.arange(len(outcome.values)) if groups is None else groups
     return Recipe(outcome.targets, n_tried, int(min_samples_leaf), units, weights)
 

@@ -9,7 +9,9 @@ from asdsubtype._core import Bools, Floats, Ints, Resampler, block_size_for
 from asdsubtype.cluster import as_points
 from asdsubtype.forest import _grow_kernels as growing
 from asdsubtype.forest import _route_kernels as routing
+from asdsubtype.forest._split_kernels import MAX_LEVELS
 
+MISSING_LEVEL = MAX_LEVELS - 1
 # Up to here, comparing all pairs of a node's rows is faster than putting them in order.
 SMALL_NODE = 80
 # Rows that are sent down the trees together, so that their columns stay in the cache.
@@ -33,7 +35,7 @@ class Table:
     @cached_property
     def missing(self) -> Bools:
         """Which cells are missing."""
-        codes = np.where(self.is_category, growing.MAX_LEVELS - 1, np.inf)
+        codes = np.where(self.is_category, MISSING_LEVEL, np.inf)
         return self.columns == codes[:, None].astype(np.float32)
 
     @cached_property
@@ -51,8 +53,8 @@ class Table:
         # Sorting each value's bits together with its row is several times as fast as a stable sort.
         bits = (self.columns + np.float32(0)).view(np.int32)
         keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32
-        order = np.sort(keys | np.arange(ranks.shape[1]), axis=1) & 0xFFFFFFFF
-        np.put_along_axis(ranks, order, np.arange(ranks.shape[1], dtype=np.uint32), axis=1)
+        places = np.arange(self.columns.shape[1], dtype=np.uint32)
+        np.put_along_axis(ranks, np.sort(keys | places, axis=1) & 0xFFFFFFFF, places, axis=1)
         return ranks
 
     def take(self, rows: Ints | Bools) -> "Table":

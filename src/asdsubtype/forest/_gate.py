@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from asdsubtype._core import Floats, Ints, Resampler
+from asdsubtype._core import Floats, Ints, Resampler, are_sites
 from asdsubtype.evidence import MIN_ROWS, Evidence, Requirement
 from asdsubtype.evidence._components import column_scales
 from asdsubtype.evidence._examination import Examination
@@ -14,8 +14,6 @@ from asdsubtype.forest._imputation import fill_at_random, typical_values
 # less than half, or choosing among more columns than rows, would let the choice itself make a gap.
 FEWEST_COLUMNS = 10
 TIDYING_STEPS = 3
-# Relatives clump, so one stands for each family. Larger groups are sites, whose rows all count.
-LARGEST_FAMILY = 10
 
 
 def gate(
@@ -31,7 +29,7 @@ def gate(
     # A category has no order, so it counts as its commonest level against the rest.
     is_typical = complete.columns == typical_values(complete)[:, None]
     X = np.where(table.is_category[:, None], is_typical, complete.columns).T.astype(float)
-    if groups is not None and groups.size > LARGEST_FAMILY * np.unique(groups).size:
+    if groups is not None and are_sites(groups):  # one row stands for a family, but not a site
         groups = None
     n_independent = len(X) if groups is None else np.unique(groups).size
     columns = by_importance[np.ptp(X, axis=0)[by_importance] > 0][:n_independent]

@@ -9,7 +9,15 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from asdsubtype._core import Bools, Resampler, Seed, as_frame, check_count
+from asdsubtype._core import (
+    Bools,
+    Resampler,
+    Seed,
+    as_frame,
+    check_count,
+    check_scores,
+    refuse_missing_codes,
+)
 from asdsubtype.forest._encoding import TableInputMixin
 from asdsubtype.forest._imputation import impute_by_forests
 
@@ -38,6 +46,8 @@ class MissingnessFilter(SelectorMixin, BaseEstimator):
     ----------
     max_missing : float, default=0.15
         The largest share that may be missing. The default is that of Feczko et al. (2018).
+    check_codes : bool, default=True
+        Refuse values that look like missing-value codes, which would not be counted.
 
     Attributes
     ----------
@@ -51,15 +61,26 @@ class MissingnessFilter(SelectorMixin, BaseEstimator):
     (3, 1)
     """
 
-    def __init__(self, max_missing: float = 0.15) -> None:
+    def __init__(self, max_missing: float = 0.15, *, check_codes: bool = True) -> None:
         self.max_missing = max_missing
+        self.check_codes = check_codes
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the columns. `y` is ignored."""
-        missing = self._frame(X, reset=True).isna()
+        frame = self._frame(X, reset=True)
+        if self.check_codes and not (numbers := frame.select_dtypes("number")).empty:
+            refuse_missing_codes(check_scores(numbers, allow_missing=True))
+        missing = frame.isna()
         self.missing_share_ = missing.mean().rename("missing_share")
         self._support = sparse_enough(missing.to_numpy(), self.max_missing)[0]
         return self
+
+    def transform(self, X: Any) -> Any:
+        """Give the chosen columns: as an array, or as a frame if some are not plain numbers."""
+        frame = as_frame(X)
+        if frame is None or all(dtype.kind in "iuf" for dtype in frame.dtypes):
+            return super().transform(X)
+        return self._frame(X, reset=False).loc[:, self.get_support()]
 
     def filter(self, X: Any) -> pd.DataFrame:
         """Give the chosen columns of the rows that are complete enough, with their index."""
@@ -145,11 +166,17 @@ class ForestImputer(TableInputMixin, OneToOneFeatureMixin, TransformerMixin, Bas
         )
         frame = as_frame(X)
         frame = pd.DataFrame(np.asarray(X)) if frame is None else frame
-        gaps, columns = frame.isna().to_numpy().T, {}
+        gaps = frame.isna().to_numpy().T
+        columns: dict[int, Any] = {}
         for j, estimates in enumerate(filled.columns):
             if j in self._levels:
-                values = np.where(gaps[j], self._levels[j][estimates.astype(int)], frame.iloc[:, j])
-                columns[j] = pd.Categorical(values)
+                known = frame.iloc[:, j]
+                values = pd.Series(np.where(gaps[j], self._levels[j][estimates.astype(int)], known))
+                is_typed = isinstance(known.dtype, pd.CategoricalDtype)
+                fits = is_typed and values.isin(known.cat.categories).all()
+                columns[j] = (
+                    values.astype(known.dtype) if fits else values.astype("category")
+                ).array
             else:
                 columns[j] = np.where(
                     gaps[j], estimates, frame.iloc[:, j].to_numpy(float, na_value=np.nan)

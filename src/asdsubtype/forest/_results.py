@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
-from asdsubtype._core import Ints, check_count, refuse_repeated_ids
+from asdsubtype._core import Floats, Ints, check_count, refuse_repeated_ids
 from asdsubtype.evidence import ALPHA, Evidence
 from asdsubtype.forest._encoding import Encoded
 
@@ -28,6 +28,7 @@ class CommunityResultsMixin:
     subject_accuracy_: pd.Series
     evidence_: dict[Any, Evidence | None] | None
     model_score_: float
+    null_scores_: Floats
     model_pvalue_: float
     missingness_pvalue_: float | None
     values_pvalue_: float | None
@@ -55,6 +56,7 @@ class CommunityResultsMixin:
         beats = "beats" if self.model_pvalue_ <= ALPHA else "does not beat"
         lines = [
             f"The forest {beats} chance: out-of-bag {self._score_name} = {self.model_score_:.2f}, "
+            f"against {np.nanmean(self.null_scores_):.2f} when shuffled; "
             f"p = {self.model_pvalue_:.3g}.",
             self._missingness_note(),
             f"Set aside for missing values: {len(self.excluded_)}." * bool(len(self.excluded_)),
@@ -67,7 +69,7 @@ class CommunityResultsMixin:
             evidence = None if self.evidence_ is None else self.evidence_[name]
             tested = (
                 "Not tested for subtypes"
-                + (", having under 10 independent rows." if self.evidence_ else ".")
+                + (": too few independent rows, or no variation." if self.evidence_ else ".")
                 if evidence is None
                 else f"{evidence.finding} (p_separation = {evidence.p_separation:.3g})"
             )
@@ -98,6 +100,8 @@ class CommunityResultsMixin:
         group = classes.value_counts().idxmax() if group is None else group
         if group not in classes.tolist():
             raise ValueError(f"group must be one of {classes.unique().tolist()}; got {group!r}.")
+        if table.is_category.all():
+            raise ValueError("Percentiles need a numeric feature, and all of these are categories.")
         values = pd.DataFrame(
             np.where(table.missing, np.nan, table.columns).T, columns=self._data.columns
         )

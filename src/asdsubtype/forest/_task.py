@@ -23,7 +23,7 @@ def find_case(outcome: Outcome, case: Any) -> int:
     """Give the class whose recall is the sensitivity: `case`, or the first that is no control."""
     names = [] if outcome.classes is None else outcome.classes.tolist()
     if case is None:
-        return int(np.argmin([plain(name) in CONTROL_NAMES for name in names] or [0]))
+        return int(np.argmin([plain(name) in CONTROL_NAMES for name in names] or [False]))
     if case not in names:
         raise ValueError(f"case must be one of the classes {listing(names)}; got {case!r}.")
     return names.index(case)
@@ -53,10 +53,6 @@ def make_task(
                 f"{FEWEST_IN_CLASS}. Merge it "
                 'with another, or leave it out. If y is a score, set outcome="continuous".'
             )
-    if groups is not None and np.unique(groups).size < FEWEST_IN_CLASS:
-        raise ValueError(
-            f"groups needs at least {FEWEST_IN_CLASS} families or sites, to hold some out."
-        )
     min_leaf = REGRESSION_LEAF if outcome.classes is None else 1
     recipe = make_recipe(outcome, len(table.columns), groups, "sqrt", min_leaf, class_weight)
     return Task(table, outcome, recipe, groups)

@@ -23,6 +23,7 @@ from asdsubtype._core import (
     check_fraction,
     check_scores,
     encode_labels,
+    refuse_missing_codes,
     with_callbacks,
 )
 from asdsubtype._core._outcomes import as_vector, encode_groups, read_outcome
@@ -120,8 +121,8 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
         covariates : data frame or array, default=None
             Complete numbers or categories to adjust for, such as age and head motion.
         groups : array-like of shape (n_samples,), default=None
-            Sites: `y` is shuffled within each, and their means are adjusted for. If `y` never
-            varies within a group, as with repeat scans, whole groups are shuffled instead.
+            Sites, families or people with repeat scans. Within sites, which average over 10 rows,
+            `y` is shuffled and their means are adjusted for. Smaller groups trade places whole.
 
         Returns
         -------
@@ -135,8 +136,13 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
             read_outcome(as_vector(X, y, self), self.outcome, True),
             encode_groups(X, groups),
         )
+        if outcome.classes is not None and {-1, 0} <= set(outcome.classes):
+            raise ValueError(
+                "y holds the label -1, which marks participants who are in no subgroup. Leave them "
+                "out, or rename the label."
+            )
         shuffler, n = Shuffler(outcome.values, groups), edges.shape[1]
-        terms = _terms(X, covariates, groups if shuffler.is_within_groups else None)
+        terms = _terms(X, covariates, groups if shuffler.is_within_sites else None)
         nuisance = np.column_stack([np.full(n, n**-0.5), basis(terms)])
         contrasts = basis(outcome.targets.T, nuisance)
         q, spare = contrasts.shape[1], n - nuisance.shape[1] - contrasts.shape[1]
@@ -147,9 +153,9 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
             )
 
         regions = np.array(np.triu_indices(len(codes), 1))
-        is_missing = np.isnan(edges).any(axis=1)
+        is_missing = np.isnan(edges).sum(axis=1) > 0
         units = unit_residuals(np.where(is_missing[:, None], 0, edges), nuisance)
-        used = self._mask(regions, is_missing, ~units.any(axis=1))
+        used = self._mask(regions, is_missing, np.count_nonzero(units, axis=1) == 0)
         low, high = np.sort(codes[regions[:, used]], axis=0)
         pairs, pair_of_edge, n_edges = np.unique(
             low * len(names) + high, return_inverse=True, return_counts=True
@@ -193,7 +199,8 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
         )
         totals = np.add.reduceat(edges[by_pair], n_edges.cumsum() - n_edges)
         index = pd.MultiIndex.from_frame(self.results_[["network_a", "network_b"]])
-        self.means_ = marginal_means(totals.T / n_edges, outcome, nuisance[:, 1:], index)
+        people = groups if shuffler.is_constant_within else None
+        self.means_ = marginal_means(totals.T / n_edges, outcome, nuisance[:, 1:], people, index)
         return self
 
     def summary(self) -> pd.DataFrame:
@@ -219,7 +226,10 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
                 )
             first, second = np.triu_indices(n_regions, 1)
             X = X[:, first, second]
-        edges = check_scores(X, min_rows=FEWEST_SPARE_ROWS + 2, allow_missing=True).values
+        scores = check_scores(X, min_rows=FEWEST_SPARE_ROWS + 2, allow_missing=True)
+        edges = scores.values
+        if np.fmin.reduce(edges, axis=None) <= -99:  # no measure of connectivity is so low
+            refuse_missing_codes(scores)
         self.n_features_in_ = edges.shape[1]
         if edges.shape[1] != n_regions * (n_regions - 1) // 2:
             raise ValueError(

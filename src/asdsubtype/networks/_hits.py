@@ -63,7 +63,7 @@ class HitCounter:
         draws[..., :size] = np.linalg.qr(residuals).Q.transpose(1, 2, 0)
         for own, out in zip(by_pair, counts, strict=True):
             for start in range(0, len(own), TILES_PER_PRODUCT):
-                edges = np.hstack(own[start : start + TILES_PER_PRODUCT]).T
+                edges = own[start : start + TILES_PER_PRODUCT].swapaxes(1, 2).reshape(-1, n)
                 count_hits(edges @ draws.reshape(n, -1), q, self.threshold, out)
         return counts[:, 0, :size].T.astype(int)
 
@@ -96,4 +96,7 @@ def pvalues(statistics: Floats) -> tuple[Floats, Floats]:
             for s, order in zip(statistics.T, ascending.T, strict=True)
         ]
     ) / len(statistics)
-    return each[0], monte_carlo_pvalue(-each[0], -each[1:].min(axis=1))
+    # Every pair has a draw at the least possible p. Unless such ties are broken, by the size of
+    # the statistic, no p-value could fall below the number of pairs over the number of draws.
+    merits = statistics / (1 + statistics.max()) / len(statistics) - each
+    return each[0], monte_carlo_pvalue(merits[0], merits[1:].max(axis=1))

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from asdsubtype._core import Floats
+from asdsubtype._core import Floats, Ints
 from asdsubtype._core._outcomes import Outcome
 
 
 def marginal_means(
-    values: Floats, outcome: Outcome, covariates: Floats, index: pd.Index
+    values: Floats, outcome: Outcome, covariates: Floats, people: Ints | None, index: pd.Index
 ) -> pd.DataFrame:
     """Give each group's mean of each column of `values`, at the mean of centred `covariates`."""
     groups, names = outcome.values, outcome.classes
@@ -19,6 +19,11 @@ def marginal_means(
         names = pd.Index(["lowest third", "middle third", "highest third"])[present]
     k = len(names)
     design = np.column_stack([np.eye(k)[groups], covariates])
+    if people is not None:  # repeat scans count once
+        design, values = (
+            pd.DataFrame(a).groupby(people).mean().to_numpy() for a in (design, values)
+        )
+    sizes = design[:, :k].sum(axis=0).astype(int)
     solver = np.linalg.pinv(design)
     fit, spare = solver @ values, len(design) - np.linalg.matrix_rank(design)
     variances = np.sum((values - design @ fit) ** 2, axis=0) / spare
@@ -27,8 +32,6 @@ def marginal_means(
         name: pd.DataFrame(
             {"n": size, "mean": mean, "low": mean - margin, "high": mean + margin}, index
         )
-        for name, size, mean, margin in zip(
-            names.tolist(), np.bincount(groups), fit, margins, strict=False
-        )
+        for name, size, mean, margin in zip(names.tolist(), sizes, fit, margins, strict=False)
     }
     return pd.concat(tables, names=["group"])

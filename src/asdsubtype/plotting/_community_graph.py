@@ -48,8 +48,10 @@ class CommunityGraphDisplay(Display):
         )
         shapes, self.points_ = list(dict.fromkeys(classes)), {}
         for subgroup, name in sorted(dict(zip(subgroups, classes, strict=True)).items()):
+            x, y = points[np.equal(subgroups, subgroup)].T
             self.points_[subgroup] = ax.scatter(
-                *points[np.equal(subgroups, subgroup)].T,
+                x,
+                y,
                 s=28,
                 color=colour_of(subgroup),
                 marker=MARKERS[shapes.index(name) % len(MARKERS)],

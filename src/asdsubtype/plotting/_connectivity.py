@@ -38,7 +38,7 @@ class ConnectivityDisplay(Display):
     def _draw(self, ax: Axes) -> None:
         groups, pairs = (
             self.means.index.unique("group"),
-            self.means.index.droplevel("group").unique(),
+            self.means.droplevel("group").index.unique(),
         )
         self.errorbars_ = {}
         for position, group in enumerate(groups):

@@ -38,7 +38,7 @@ class ProximityDisplay(Display):
         return cls(proximity=proximity, labels=model.labels_).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
-        darkest = np.quantile(self.proximity[self.proximity > 0], 0.98)
+        darkest = float(np.quantile(self.proximity[self.proximity > 0], 0.98))
         self.order_, self.image_ = draw_blocks(
             ax, self.proximity, self.labels, darkest, "Proximity"
         )
