@@ -24,7 +24,7 @@ from asdsubtype._core._scores import (
     refuse_non_numeric,
     require_frame,
 )
-from asdsubtype._core._shuffle_kernels import permutations
+from asdsubtype._core._shuffle_kernels import permutations, random_integers
 from asdsubtype._core._shuffler import Shuffler, are_sites
 from asdsubtype._core._subsamples import Subsampler
 from asdsubtype._core._types import Bools, Floats, Ints, Seed
@@ -63,6 +63,7 @@ __all__ = [
     "number_by_size",
     "permutations",
     "plain",
+    "random_integers",
     "refuse_missing_codes",
     "refuse_non_numeric",
     "refuse_repeated_ids",

@@ -23,17 +23,27 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
 
     `known` is the (2, n_features) minimum and maximum seen in training, when the scores are new.
     """
-    X = scores.values
-    is_code = _usual_codes(X, known)
+    X, (low, high) = scores.values, scores.extremes
+    if known is not None and not ((low < known[0]) | (high > known[1])).any():
+        return
+    is_code = np.zeros(X.shape, bool)
+    if (np.abs(scores.extremes) >= 9).any():
+        is_code = _usual_codes(X, known)
     if known is not None:
         margin = RANGES_FOR_NEW_VALUE * (known[1] - known[0])
-        is_code |= ((known[0] - margin > X) | (known[1] + margin < X)) & (margin > 0)
+        for j in np.flatnonzero(
+            ((low < known[0] - margin) | (high > known[1] + margin)) & (margin > 0)
+        ):
+            is_code[:, j] |= (X[:, j] < known[0, j] - margin[j]) | (
+                X[:, j] > known[1, j] + margin[j]
+            )
     elif len(X) >= LEAST_ROWS_FOR_PILE:
-        ascending = np.sort(X, axis=0)
-        steps = np.nan_to_num(np.diff(ascending, axis=0))
-        has_hole = steps.max(axis=0) > steps.sum(axis=0) / 10
-        has_pile = (ascending[PILE_ROWS - 1 :] == ascending[: 1 - PILE_ROWS]).any(axis=0)
-        for j in np.flatnonzero(has_hole & has_pile):
+        ascending = np.sort(X.T.copy())
+        piled = np.flatnonzero(
+            (ascending[:, PILE_ROWS - 1 :] == ascending[:, : 1 - PILE_ROWS]).any(1)
+        )
+        widest = np.fmax.reduce(np.diff(ascending[piled]), axis=1)
+        for j in piled[widest > (high - low)[piled] / 10]:
             is_code[:, j] |= (X[:, j] >= _far_pile(X[:, j])) | (-X[:, j] >= _far_pile(-X[:, j]))
     if is_code.any():
         raise ValueError(_complaint(scores, is_code))

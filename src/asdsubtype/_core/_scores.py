@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -25,6 +26,11 @@ class Scores:
     values: Floats
     index: pd.Index
     columns: pd.Index
+
+    @cached_property
+    def extremes(self) -> Floats:
+        """Each column's least and greatest value, as (2, n_features). NaN if all are missing."""
+        return np.array([np.fmin.reduce(self.values), np.fmax.reduce(self.values)])
 
     @property
     def names(self) -> list[str]:
@@ -142,7 +148,9 @@ def refuse_non_numeric(frame: pd.DataFrame) -> None:
 
 def _refuse_non_finite(scores: Scores, allow_missing: bool) -> None:
     X = scores.values
-    if not (np.abs(X) <= LARGEST_VALUE).all():
+    if (np.abs(scores.extremes) > LARGEST_VALUE).any() or not (
+        allow_missing or np.isfinite(X).all()
+    ):
         for is_bad, what, remedy in (
             (
                 np.isnan(X) & (not allow_missing),
@@ -157,6 +165,6 @@ def _refuse_non_finite(scores: Scores, allow_missing: bool) -> None:
                     f"Column {scores.names[j]} holds {what} in {is_bad[:, j].sum()} of {len(X)} "
                     f"rows, first in row {scores.index[is_bad[:, j]][0]}. {remedy}."
                 )
-    ranges = np.ptp(X, axis=0)
+    ranges = scores.extremes[1] - scores.extremes[0]
     for j in np.flatnonzero((ranges > 0) & (ranges < SMALLEST_RANGE)):
         raise ValueError(f"Column {scores.names[j]} varies by only {ranges[j]:g}. Rescale it.")

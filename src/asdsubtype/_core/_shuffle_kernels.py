@@ -1,4 +1,4 @@
-"""Fisher-Yates shuffles, whole and partial."""
+"""Shuffles and draws, in bulk."""
 
 import numpy as np
 
@@ -11,6 +11,20 @@ def permutations(n: int, size: int, rng: np.random.Generator) -> Ints:
     orders = np.empty((size, n), np.uint32)
     _shuffle_each(rng.random((size, n)), orders)
     return orders
+
+
+def random_integers(n: int, shape: tuple[int, int], rng: np.random.Generator) -> Ints:
+    """Draw whole numbers below `n`, two from each 64 raw bits."""
+    count = shape[0] * shape[1]
+    draws = rng.bit_generator.random_raw(-(-count // 2)).view(np.uint32)[:count]
+    _scale(draws, n)
+    return draws.reshape(shape)
+
+
+@kernel
+def _scale(draws: Ints, n: int) -> None:
+    for i in range(draws.size):
+        draws[i] = (np.uint64(draws[i]) * np.uint64(n)) >> np.uint64(32)
 
 
 @inlined

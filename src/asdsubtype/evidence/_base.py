@@ -292,7 +292,7 @@ class BaseSubtyper(
         if not has_names:
             validate_data(self, scores.values, skip_check_array=True, reset=reset)
         if reset:
-            self._extremes = np.array([scores.values.min(axis=0), scores.values.max(axis=0)])
+            self._extremes = scores.extremes
         if self.check_codes:
             refuse_missing_codes(scores, None if reset else self._extremes)
         return scores

@@ -61,23 +61,22 @@ class TableInputMixin:
                     )
                 X.isetitem(j, np.where(codes < 0, np.nan, codes))
         scores = check_scores(X, min_rows=2 if reset else 1, allow_missing=True)
-        if not has_names:
+        # Skipped when it can have no complaint, as it takes as long as routing a small forest.
+        is_as_in_fit = not reset and len(scores.columns) == vars(self)["n_features_in_"]
+        if not has_names and (hasattr(self, "feature_names_in_") or not is_as_in_fit):
             validate_data(self, scores.values, skip_check_array=True, reset=reset)
         if reset:
-            self._extremes = np.array(
-                [np.fmin.reduce(scores.values), np.fmax.reduce(scores.values)]
-            )
+            self._extremes = scores.extremes
         if self.check_codes:
             refuse_missing_codes(scores, None if reset else self._extremes)
 
         missing, is_category = np.isnan(scores.values), np.zeros(len(scores.columns), bool)
         is_category[list(self._levels)] = True
-        with np.errstate(over="ignore"):
-            columns = np.array(scores.values.T, np.float32, order="C")
-        for j in np.flatnonzero((np.abs(columns) >= LARGEST).any(axis=1)).tolist():
+        for j in np.flatnonzero((np.abs(scores.extremes) >= LARGEST).any(axis=0)).tolist():
             raise ValueError(
                 f"Column {scores.names[j]} holds values beyond {LARGEST:.0e}. Rescale it."
             )
+        columns = np.array(scores.values.T, np.float32, order="C")
         if missing.any():
             if (
                 reset

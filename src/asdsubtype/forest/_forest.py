@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from asdsubtype._core import Bools, Floats, Ints, Resampler, block_size_for
+from asdsubtype._core import Bools, Floats, Ints, Resampler, block_size_for, random_integers
 from asdsubtype.cluster import as_points
 from asdsubtype.forest import _grow_kernels as growing
 from asdsubtype.forest import _route_kernels as routing
@@ -16,6 +16,7 @@ MISSING_LEVEL = MAX_LEVELS - 1
 SMALL_NODE = 80
 # Rows that are sent down the trees together, so that their columns stay in the cache.
 ROWS_PER_CHUNK = 8192
+CELLS_PER_SORT = 2**14
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,16 @@ class Table:
     @cached_property
     def ranks(self) -> Ints:
         """Each row's place in each column's order, if any node can be large enough to need it."""
-        if self.columns.shape[1] <= SMALL_NODE:
-            return np.empty((0, 0), np.uint32)
-        ranks = np.empty(self.columns.shape, np.uint32)
-        # Sorting each value's bits together with its row is several times as fast as a stable sort.
-        bits = (self.columns + np.float32(0)).view(np.int32)
-        keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32
-        places = np.arange(self.columns.shape[1], dtype=np.uint32)
-        np.put_along_axis(ranks, np.sort(keys | places, axis=1) & 0xFFFFFFFF, places, axis=1)
+        p, n = self.columns.shape
+        places = np.arange(n, dtype=np.uint32)
+        ranks = np.empty((p, n) if n > SMALL_NODE else (0, 0), places.dtype)
+        for start in range(0, len(ranks), step := max(1, CELLS_PER_SORT // n)):
+            # Sorting each value's bits together with its row is far faster than a stable sort.
+            bits = (self.columns[start : start + step] + np.float32(0)).view(np.int32)
+            keys = np.empty((*bits.shape, 2), "<i4")
+            keys[..., 0], keys[..., 1] = places, bits ^ ((bits >> 31) & 0x7FFFFFFF)
+            keys.view("<i8").sort(axis=1)
+            ranks[np.arange(start, start + len(bits))[:, None], keys[..., 0]] = places
         return ranks
 
     def take(self, rows: Ints | Bools) -> "Table":
@@ -183,7 +186,7 @@ class Recipe:
         units, shape = np.full(self.units.size, present.size, np.uint32), (size, present.size)
         units[rows] = inverse
         if self.weights is None:
-            draws = rng.integers(present.size, size=shape, dtype=np.uint32)
+            draws = random_integers(present.size, shape, rng)
         else:
             chances = np.bincount(inverse, self.weights[rows]) / np.bincount(inverse)
             draws = rng.choice(present.size, shape, p=chances / chances.sum()).astype(np.uint32)

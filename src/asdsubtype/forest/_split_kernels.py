@@ -32,22 +32,28 @@ def compare_all(values: Floats, channels: Floats, m: int, weight: float, left: F
 
     They are the node's totals less the sums to the right. `values` must end in NaN.
     """
-    c = np.uint64(0)
-    while c < channels.shape[0]:
-        other = c + np.uint64(1)
-        for j in range(0, m, LANES):
-            cuts, i = load(values, 0, j), np.uint64(0)
-            a = b = next_a = next_b = splat(values, 0)
-            while i < m:  # two rows at once hide each other's latency
-                a = where_less(cuts, values[0, i], a + channels[c, i], a)
-                b = where_less(cuts, values[0, i], b + channels[other, i], b)
-                i += np.uint64(1)
-                next_a = where_less(cuts, values[0, i], next_a + channels[c, i], next_a)
-                next_b = where_less(cuts, values[0, i], next_b + channels[other, i], next_b)
-                i += np.uint64(1)
-            store(left, c, j, weight * (c == 0) - (a + next_a))
-            store(left, other, j, 0 - (b + next_b))
-        c += np.uint64(2)
+    _compare_two(values, channels, np.uint64(0), m, weight, left)
+    for c in range(2, channels.shape[0], 2):
+        _compare_two(values, channels, np.uint64(c), m, np.float32(0), left)
+
+
+@inlined
+def _compare_two(
+    values: Floats, channels: Floats, c: int, m: int, total: float, left: Floats
+) -> None:
+    other = c + np.uint64(1)
+    for j in range(0, m, LANES):
+        cuts, i = load(values, 0, j), np.uint64(0)
+        a = b = next_a = next_b = splat(values, 0)
+        while np.int64(i) < m:  # two rows at once hide each other's latency
+            a = where_less(cuts, values[0, i], a + channels[c, i], a)
+            b = where_less(cuts, values[0, i], b + channels[other, i], b)
+            i += np.uint64(1)
+            next_a = where_less(cuts, values[0, i], next_a + channels[c, i], next_a)
+            next_b = where_less(cuts, values[0, i], next_b + channels[other, i], next_b)
+            i += np.uint64(1)
+        store(left, c, j, total - (a + next_a))
+        store(left, other, j, 0 - (b + next_b))
 
 
 @inlined
