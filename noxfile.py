@@ -45,5 +45,5 @@ def docs(session):
 def benchmarks(session):
     """Run the named scripts of benchmarks/, or all the timings."""
     install(session, "benchmarks")
-    for name in session.posargs or ["resampling", "validity", "forest", "interfaces"]:
+    for name in session.posargs or ["resampling", "validity", "forest", "normative", "interfaces"]:
         session.run("python", f"benchmarks/{name}.py")

@@ -26,14 +26,19 @@ def in_python(function, units):
 
 
 def in_r(script, table, *arguments):
+    """Make a timer from an R script in peers/."""
+    return in_process("Rscript", script, table, *arguments)
+
+
+def in_process(program, script, table, *arguments):
     """Make a timer from a script in peers/, which prints its own seconds per unit of work."""
 
     def timer():
-        if shutil.which("Rscript") is None:
-            raise SystemExit("This benchmark needs R: see docs/performance.md.")
+        if shutil.which(program) is None:
+            raise SystemExit(f"This benchmark needs {program}: see docs/performance.md.")
         with tempfile.TemporaryDirectory() as folder:
             np.savetxt(Path(folder, "table.txt"), table)
-            command = ["Rscript", Path(__file__).resolve().parent / "peers" / script, "table.txt"]
+            command = [program, Path(__file__).resolve().parent / "peers" / script, "table.txt"]
             environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
             output = subprocess.check_output(
                 [*command, *map(str, arguments)], cwd=folder, env=environment

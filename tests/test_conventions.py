@@ -16,7 +16,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
-from asdsubtype import ConsensusSubsampler, GapStatisticSelector, SubtypeTest, ValidityIndexVote
+from asdsubtype import (
+    ConsensusSubsampler,
+    GapStatisticSelector,
+    SpectralSubtypes,
+    SubtypeTest,
+    ValidityIndexVote,
+)
 from asdsubtype.datasets import make_one_population, make_subtypes
 
 SUBTYPERS = [
@@ -25,6 +31,7 @@ SUBTYPERS = [
     GapStatisticSelector(n_references=20, n_subsamples=20),
     ConsensusSubsampler(n_subsamples=300),
     ValidityIndexVote(n_subsamples=20),
+    SpectralSubtypes(),
 ]
 
 

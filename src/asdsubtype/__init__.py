@@ -15,8 +15,15 @@ if TYPE_CHECKING:
         ProximityForestRegressor,
         RFProximityCommunities,
     )
-    from asdsubtype.io import read_cohort
+    from asdsubtype.io import read_cohort, read_freesurfer, read_maps, write_map
     from asdsubtype.networks import NetworkEnrichment
+    from asdsubtype.normative import (
+        NormativeDeviation,
+        SpectralSubtypes,
+        atypicality_index,
+        atypicality_probability,
+        threshold_deviations,
+    )
     from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
     from asdsubtype.study import Study, find_subtypes
 
@@ -28,12 +35,16 @@ __all__ = [
     "GapStatisticSelector",
     "MissingnessFilter",
     "NetworkEnrichment",
+    "NormativeDeviation",
     "ProximityForestClassifier",
     "ProximityForestRegressor",
     "RFProximityCommunities",
+    "SpectralSubtypes",
     "Study",
     "SubtypeTest",
     "ValidityIndexVote",
+    "atypicality_index",
+    "atypicality_probability",
     "cluster",
     "datasets",
     "find_subtypes",
@@ -41,6 +52,10 @@ __all__ = [
     "plotting",
     "profiling",
     "read_cohort",
+    "read_freesurfer",
+    "read_maps",
+    "threshold_deviations",
+    "write_map",
 ]
 
 # Imported on first use: scikit-learn and numba take seconds that `asdsubtype --help` need not.
@@ -52,14 +67,22 @@ _HOMES = {
     "GapStatisticSelector": "selection",
     "MissingnessFilter": "forest",
     "NetworkEnrichment": "networks",
+    "NormativeDeviation": "normative",
     "ProximityForestClassifier": "forest",
     "ProximityForestRegressor": "forest",
     "RFProximityCommunities": "forest",
+    "SpectralSubtypes": "normative",
     "Study": "study",
     "SubtypeTest": "evidence",
     "ValidityIndexVote": "selection",
+    "atypicality_index": "normative",
+    "atypicality_probability": "normative",
     "find_subtypes": "study",
     "read_cohort": "io",
+    "read_freesurfer": "io",
+    "read_maps": "io",
+    "threshold_deviations": "normative",
+    "write_map": "io",
 }
 
 

@@ -11,9 +11,9 @@ from asdsubtype._core._labels import (
 )
 from asdsubtype._core._missing_codes import refuse_missing_codes
 from asdsubtype._core._parameters import check_choice, check_count, check_fraction
-from asdsubtype._core._progress import with_callbacks
+from asdsubtype._core._progress import CallbackSupportMixin, Progress, with_callbacks
 from asdsubtype._core._pvalues import adjust_pvalues, monte_carlo_pvalue
-from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for
+from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for, in_parallel
 from asdsubtype._core._scores import (
     Scores,
     as_frame,
@@ -31,8 +31,10 @@ from asdsubtype._core._types import Bools, Floats, Ints, Seed
 
 __all__ = [
     "Bools",
+    "CallbackSupportMixin",
     "Floats",
     "Ints",
+    "Progress",
     "Resampler",
     "ResamplingMixin",
     "Scores",
@@ -55,6 +57,7 @@ __all__ = [
     "encode_labels",
     "final_step",
     "find_column",
+    "in_parallel",
     "inlined",
     "kernel",
     "listing",

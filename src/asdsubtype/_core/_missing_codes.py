@@ -18,10 +18,13 @@ LEAST_ROWS_FOR_PILE = 20  # fewer leave such holes by chance
 LEAST_CODE_FOR_ALL_COLUMNS = 1000
 
 
-def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
+def refuse_missing_codes(
+    scores: Scores, known: Floats | None = None, *, outliers_expected: bool = False
+) -> None:
     """Raise if a column seems to hold an undeclared code.
 
     `known` is the (2, n_features) minimum and maximum seen in training, when the scores are new.
+    If `outliers_expected`, only the usual codes count, however far out another value lies.
     """
     X, (low, high) = scores.values, scores.extremes
     if known is not None and not ((low < known[0]) | (high > known[1])).any():
@@ -29,7 +32,7 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
     is_code = np.zeros(X.shape, bool)
     if (np.abs(scores.extremes) >= 9).any():
         is_code = _usual_codes(X, known)
-    if known is not None:
+    if known is not None and not outliers_expected:
         margin = RANGES_FOR_NEW_VALUE * (known[1] - known[0])
         for j in np.flatnonzero(
             ((low < known[0] - margin) | (high > known[1] + margin)) & (margin > 0)
@@ -37,7 +40,7 @@ def refuse_missing_codes(scores: Scores, known: Floats | None = None) -> None:
             is_code[:, j] |= (X[:, j] < known[0, j] - margin[j]) | (
                 X[:, j] > known[1, j] + margin[j]
             )
-    elif len(X) >= LEAST_ROWS_FOR_PILE:
+    elif len(X) >= LEAST_ROWS_FOR_PILE and not outliers_expected:
         ascending = np.sort(X.T.copy())
         piled = np.flatnonzero(
             (ascending[:, PILE_ROWS - 1 :] == ascending[:, : 1 - PILE_ROWS]).any(1)

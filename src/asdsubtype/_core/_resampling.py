@@ -1,7 +1,7 @@
 """Resampling in seeded blocks, with results that do not depend on how the blocks are run."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -23,6 +23,16 @@ OPERATIONS_PER_BLOCK = 100_000_000
 def block_size_for(operations: float, most: int = 1024) -> int:
     """Choose how many resamples go in a block, from a rough count of one's arithmetic."""
     return int(np.clip(OPERATIONS_PER_BLOCK / operations, 1, most))
+
+
+def in_parallel(calls: Iterable[Any], n_jobs: int | None, compiled: bool = True) -> Iterator[Any]:
+    """Run delayed calls, and yield their results in order, as they come if the backend can."""
+    can_stream = get_active_backend()[0].supports_return_generator
+    return Parallel(
+        n_jobs,
+        prefer="threads" if compiled else "processes",
+        return_as="generator" if can_stream else "list",
+    )(calls)
 
 
 @dataclass(frozen=True)
@@ -84,17 +94,11 @@ class Resampler:
             Whether `function` releases the GIL. If so threads are preferred, else processes.
         """
         sizes = [min(block_size, n_resamples - done) for done in range(0, n_resamples, block_size)]
-        can_stream = get_active_backend()[0].supports_return_generator
-        parallel = Parallel(
-            self.n_jobs,
-            prefer="threads" if compiled else "processes",
-            return_as="generator" if can_stream else "list",
-        )
-        blocks = parallel(
+        calls = (
             delayed(function)(*arguments, size=size, rng=self.rng(stream, block))
             for block, size in enumerate(sizes)
         )
-        return self.progress.track(blocks, sizes, stream)
+        return self.progress.track(in_parallel(calls, self.n_jobs, compiled), sizes, stream)
 
 
 class ResamplingMixin(CallbackSupportMixin):

@@ -105,9 +105,19 @@ class KMeans(CompiledClusterer):
     ) -> Ints:
         labels = np.zeros((len(sets), max_clusters, n), np.int32)
         for k in range(2, max_clusters + 1):
-            uniforms = rng.random((len(sets), KMEANS_STARTS, k, KMEANS_CANDIDATES))
-            kmeans_of_sets(sets, k, uniforms, labels)
+            self._fill(sets, k, rng, labels)
         return labels
+
+    def partition_into(self, X: Floats, k: int, rng: np.random.Generator) -> Ints:
+        """Partition the rows, in the order given, at one k only."""
+        labels = np.zeros((1, k, len(X)), np.int32)
+        self._fill(as_points(X[np.newaxis]), k, rng, labels)
+        return labels[0, -1]
+
+    def _fill(self, sets: Floats, k: int, rng: np.random.Generator, labels: Ints) -> None:
+        kmeans_of_sets(
+            sets, k, rng.random((len(sets), KMEANS_STARTS, k, KMEANS_CANDIDATES)), labels
+        )
 
     def operations(self, n: int, n_features: int, max_clusters: int) -> float:
         return 2 * KMEANS_STARTS * n * (2 + n_features) * max_clusters**2

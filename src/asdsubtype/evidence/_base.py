@@ -153,7 +153,7 @@ class BaseSubtyper(
         self
         """
         self._check_parameters()
-        scores = self._check_input(X, reset=True)
+        given, scores = X, self._check_input(X, reset=True)
         if groups is not None:
             check_aligned(X, groups, "groups")
             groups = encode_labels(groups, "groups")[0]
@@ -176,10 +176,7 @@ class BaseSubtyper(
         self.labels_ = number_by_size(labels, X)
         self._assigner = exam.assigner(self.labels_)
         self.n_clusters_ = int(self.labels_.max()) + 1
-        self.centers_ = pd.DataFrame(
-            [X[self.labels_ == group].mean(axis=0) for group in range(self.n_clusters_)],
-            columns=scores.columns,
-        ).rename_axis("subtype")
+        self.centers_ = self._centres(given, scores).rename_axis("subtype")
         shown = self.labels_ if self.n_clusters_ > 1 else candidate
         self._store_gaps(self._gaps(shown, exam), exam.rows, scores.index)
         return self
@@ -285,6 +282,9 @@ class BaseSubtyper(
             self.__dict__.pop("projection_", None)
         else:
             check_is_fitted(self)
+        return self._read(X, reset=reset)
+
+    def _read(self, X: Any, *, reset: bool) -> Scores:
         # The most telling complaint first: a frame's wrong names, or an array's wrong shape.
         if has_names := hasattr(X, "columns"):
             validate_data(self, X, skip_check_array=True, reset=reset)
@@ -330,6 +330,12 @@ class BaseSubtyper(
             return one_group
         labels = self._merge(candidate, exam) if self.require == "separated" else candidate
         return labels if np.unique(labels[labels >= 0]).size > 1 else one_group
+
+    def _centres(self, X: Any, scores: Scores) -> pd.DataFrame:
+        members = [self.labels_ == group for group in range(self.n_clusters_)]
+        return pd.DataFrame(
+            [scores.values[m].mean(axis=0) for m in members], columns=scores.columns
+        )
 
     def _merge(self, candidate: Ints, exam: Examination) -> Ints:
         return exam.merge_without_gap(candidate)

@@ -1,5 +1,7 @@
-"""Read cohort files."""
+"""Read cohort files and brain maps."""
 
 from asdsubtype.io._cohort import read_cohort
+from asdsubtype.io._freesurfer import read_freesurfer
+from asdsubtype.io._surfaces import read_maps, write_map
 
-__all__ = ["read_cohort"]
+__all__ = ["read_cohort", "read_freesurfer", "read_maps", "write_map"]

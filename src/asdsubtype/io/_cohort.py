@@ -17,7 +17,7 @@ from asdsubtype._core import (
 )
 from asdsubtype.io._layout import find_table
 from asdsubtype.io._numbers import decimal_mark, parse_numbers
-from asdsubtype.io._rows import read_rows
+from asdsubtype.io._rows import Rows, read_rows
 
 # What R, pandas, SQL, Excel, SAS and Stata write. Not "None", which can be a medication.
 ALWAYS_MISSING = frozenset(["", "na", "n/a", "nan", "<na>", "null", "#n/a", "#null!", "."])
@@ -75,7 +75,13 @@ def read_cohort(
     """
     check_choice("decimal", decimal, [".", ",", None])
     rows = read_rows(Path(path).expanduser(), id, sheet, decimal, encoding)
-    cells = find_table(rows.cells, id)
+    return typed_table(rows, find_table(rows.cells, id), id, missing_values)
+
+
+def typed_table(
+    rows: Rows, cells: pd.DataFrame, id: str | None, missing_values: Any
+) -> pd.DataFrame:
+    """Index the cells of a file by ID, and give each column its type."""
     codes = _codes_by_column(cells.columns, missing_values)
     index = pd.RangeIndex(len(cells)) if id is None else _ids(cells.pop(find_column(cells, id)))
 

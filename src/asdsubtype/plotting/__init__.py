@@ -1,5 +1,6 @@
 """Plots of fitted estimators. Each draws on the axes it is given, and keeps its artists."""
 
+from asdsubtype.plotting._centiles import CentileDisplay
 from asdsubtype.plotting._community_graph import CommunityGraphDisplay
 from asdsubtype.plotting._connectivity import ConnectivityDisplay
 from asdsubtype.plotting._consensus import ConsensusDisplay
@@ -14,11 +15,15 @@ from asdsubtype.plotting._null import NullDisplay
 from asdsubtype.plotting._percentile_radar import PercentileRadarDisplay
 from asdsubtype.plotting._profile import ProfileDisplay
 from asdsubtype.plotting._proximity import ProximityDisplay
+from asdsubtype.plotting._quantiles import QQDisplay
 from asdsubtype.plotting._separation import SeparationDisplay
+from asdsubtype.plotting._site_calibration import SiteCalibrationDisplay
 from asdsubtype.plotting._subgroup_accuracy import SubgroupAccuracyDisplay
+from asdsubtype.plotting._subtype_deviations import SubtypeDeviationDisplay
 from asdsubtype.plotting._votes import VotesDisplay
 
 __all__ = [
+    "CentileDisplay",
     "CommunityGraphDisplay",
     "ConnectivityDisplay",
     "ConsensusDisplay",
@@ -33,7 +38,10 @@ __all__ = [
     "PercentileRadarDisplay",
     "ProfileDisplay",
     "ProximityDisplay",
+    "QQDisplay",
     "SeparationDisplay",
+    "SiteCalibrationDisplay",
     "SubgroupAccuracyDisplay",
+    "SubtypeDeviationDisplay",
     "VotesDisplay",
 ]

@@ -76,9 +76,17 @@ def legend_of_groups(ax: Axes, groups: Any) -> None:
         ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
+def step_with(estimator: Any, attribute: str, remedy: str) -> Any:
+    """Give the first of a Pipeline's steps that has `attribute`, or else as `fitted_with` does."""
+    steps = [step for _, step in getattr(estimator, "steps", ()) if hasattr(step, attribute)]
+    return fitted_with(steps[0] if steps else estimator, attribute, remedy)
+
+
 def fitted_with(estimator: Any, attribute: str, remedy: str) -> Any:
     """Give the estimator, or a Pipeline's or Study's last step. It must have `attribute`."""
-    estimator = final_step(getattr(estimator, "model", estimator))
+    estimator = final_step(
+        estimator if hasattr(estimator, "fit") else getattr(estimator, "model", estimator)
+    )
     check_is_fitted(estimator)
     if getattr(estimator, attribute, None) is None:
         raise ValueError(f"This {type(estimator).__name__} has no {attribute} to plot. {remedy}")

@@ -24,9 +24,11 @@ from asdsubtype._core import (
 from asdsubtype._core._variables import Columns, Variables, refuse_coded_levels
 from asdsubtype.evidence import ALPHA
 from asdsubtype.profiling import _anova, _external
+from asdsubtype.profiling._associations import associations, stronger_within
 from asdsubtype.profiling._circularity import CIRCULAR, is_circular
 from asdsubtype.profiling._describe import describe_groups
 from asdsubtype.profiling._regression import membership_odds
+from asdsubtype.profiling._separability import separability
 
 Correction = Literal["holm", "bonferroni", "fdr"]
 FEWEST_ROWS = 5
@@ -295,9 +297,7 @@ class SubtypeProfiler:
         if not tested:
             raise ValueError("predictors is empty. Name at least one column.")
         table = self._table.mixed(tested + adjusted, self.labels.index).dropna()
-        for name in table:
-            if is_circular(table[name], table.drop(columns=[name]), self._scores):
-                raise ValueError(f"Column {name!r} cannot predict membership: {CIRCULAR}.")
+        self._refuse_circular(table)
         labels = self.labels.loc[table.index]
         if labels.nunique() < 2:
             raise ValueError(
@@ -309,6 +309,137 @@ class SubtypeProfiler:
         if reference not in sizes.index.tolist():
             raise ValueError(f"reference must be one of {sizes.index.tolist()}; got {reference!r}.")
         return membership_odds(labels, table, reference, confidence).assign(**self._counts(table))
+
+    def separability(
+        self,
+        measures: Columns,
+        *,
+        impute: bool = False,
+        n_permutations: int = 999,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> pd.Series:
+        """Test whether the measures together tell the subtypes apart, by a linear SVM.
+
+        Parameters
+        ----------
+        measures : list of str
+            Numbers or categories that played no part in forming the subtypes.
+        impute : bool, default=False
+            Give a missing value the mean of its measure, and so keep that participant. The labels
+            play no part in this, so the test stays valid.
+        n_permutations, n_jobs, random_state
+            As in :meth:`compare`.
+
+        Returns
+        -------
+        Series
+            Over five folds, the `accuracy` and the mean pairwise `auroc`, each with its mean
+            under shuffled labels (`chance_accuracy`, `chance_auroc`); the AUROC's `pvalue`; and
+            `n_imputed`, the values filled in.
+        """
+        check_count("n_permutations", n_permutations, round(1 / ALPHA) - 1)
+        table = self._table.mixed(self._table.names(measures)[0], self.labels.index)
+        table = table.dropna(how="all" if impute else "any")
+        self._refuse_circular(table)
+        resampler = Resampler.from_random_state(random_state, n_jobs)
+        result = separability(table, self.labels.loc[table.index], resampler, n_permutations)
+        return pd.Series(result | self._counts(table))
+
+    def associations(
+        self, indices: Any, measures: Columns, *, covariates: Columns = (), confidence: float = 0.95
+    ) -> pd.DataFrame:
+        """Correlate atypicality with symptoms or polygenic scores, overall and within subtypes.
+
+        All the tests form one family. Some subtype will show a stronger correlation than the whole
+        cohort by chance alone: :meth:`stronger_within` tests that.
+
+        Parameters
+        ----------
+        indices : Series, DataFrame or column names
+            Such as :func:`~asdsubtype.atypicality_index` gives, for the whole map or by parcel.
+            They are joined by ID.
+        measures : list of str
+            Numeric columns.
+        covariates : list of str, default=()
+            Numbers or categories to partial out of the ranks, such as site.
+        confidence : float, default=0.95
+            The intervals' level.
+
+        Returns
+        -------
+        DataFrame
+            By index, measure and group ("all", then each subtype): Spearman's `rho`, its interval
+            (`low`, `high`), `pvalue`, and `pvalue_fdr`. Under 10 participants give NaN.
+        """
+        check_fraction("confidence", confidence)
+        names, adjusted = self._table.names(measures, covariates)
+        values = self._table.numbers(names, self.labels.index)
+        others = self._table.mixed(adjusted, self.labels.index)
+        table = associations(self._indices(indices), values, others, self.labels, confidence)
+        return table.assign(pvalue_fdr=adjust_pvalues(table["pvalue"], "fdr"))
+
+    def stronger_within(
+        self,
+        index: Any,
+        measures: Columns,
+        *,
+        correction: Correction = "fdr",
+        n_permutations: int = 9999,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> pd.DataFrame:
+        """Test whether an index follows each measure more closely within subtypes than by chance.
+
+        Correlations are larger in any small groups, so the subtypes are compared with shuffled
+        ones of their sizes.
+
+        Parameters
+        ----------
+        index : Series or column name
+            One index, as in :meth:`associations`.
+        measures : list of str
+            Numeric columns.
+        correction, n_permutations, n_jobs, random_state
+            As in :meth:`compare`.
+
+        Returns
+        -------
+        DataFrame
+            By measure, from correlations of the cohort's ranks: `rho_overall`; `rho_within`, the
+            subtypes' typical absolute value; `rho_chance`, the same for shuffled subtypes; and
+            `pvalue`. `pvalue_heterogeneity`, which is not adjusted, tests only whether the
+            subtypes' correlations differ from each other.
+        """
+        indices = self._indices(index)
+        if indices.shape[1] != 1:
+            raise ValueError(f"index must be one column; got {indices.shape[1]}. Choose one.")
+        resampler = Resampler.from_random_state(random_state, n_jobs)
+
+        def test(values: pd.Series, others: pd.DataFrame) -> dict[str, Any]:
+            labels = self.labels.loc[values.index]
+            return stronger_within(others.iloc[:, 0], values, labels, resampler, n_permutations)
+
+        values = self._table.numbers(self._table.names(measures)[0], self.labels.index)
+        columns = ["rho_overall", "rho_within", "rho_chance", "pvalue_heterogeneity"]
+        return self._test_each(values, indices, test, columns, correction, n_permutations)
+
+    def _indices(self, indices: Any) -> pd.DataFrame:
+        if not isinstance(indices, pd.Series | pd.DataFrame):
+            return self._table.numbers(self._table.names(indices)[0], self.labels.index)
+        table = Variables.of(pd.DataFrame(indices), check_codes=False)
+        if absent := self.labels.index[~self.labels.index.isin(table.data.index)].tolist():
+            raise ValueError(
+                f"The indices lack {len(absent)} participants who have a label, such as "
+                f"{listing(absent, 3)}. Index them by the same IDs as data."
+            )
+        return table.numbers(table.data.columns.tolist(), self.labels.index)
+
+    def _refuse_circular(self, table: pd.DataFrame) -> None:
+        for name in table:
+            others = table.drop(columns=[name]).loc[table[name].notna()].dropna(axis=1)
+            if is_circular(table[name].dropna(), others, self._scores):
+                raise ValueError(f"Column {name!r} cannot predict membership: {CIRCULAR}.")
 
     @cached_property
     def _scores(self) -> pd.DataFrame:

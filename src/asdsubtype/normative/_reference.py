@@ -1,0 +1,83 @@
+"""Choose and check the reference group, before any long fit."""
+
+import numpy as np
+import pandas as pd
+
+from asdsubtype._core import Bools, as_list, dependent_column, listing, refuse_missing_codes
+from asdsubtype._core._variables import refuse_coded_levels
+from asdsubtype.normative._chart import refuse_unseen_sites
+from asdsubtype.normative._design import Coding, Levels
+from asdsubtype.normative._fitting import FEWEST_ROWS
+from asdsubtype.normative._maps import Maps
+
+# The full grid keeps 24 matrices of n x n. Each pattern of missing values needs a grid of its own.
+MOST_FULL_GRID_ROWS, MOST_PATTERNS = 2000, 500
+SPARE_ROWS = 5
+
+
+def reference_rows(y: pd.Series, reference: object) -> Bools:
+    """Find the rows whose `y` is `reference`, or one of them."""
+    wanted = Levels.of(pd.Series(as_list(reference), name="reference"))
+    if not (rows := wanted.codes(y.rename("y")) >= 0).any():
+        raise ValueError(
+            f"No row has y = {reference!r}. Set reference to the value that marks the controls: "
+            f"y holds {listing(y.unique().tolist())}."
+        )
+    return rows
+
+
+def rows_with_responses(maps: Maps, rows: Bools, check_codes: bool, is_gp: bool) -> Bools:
+    """Check every response, and keep the `rows` that have any."""
+    has_any, patterns = np.zeros(len(rows), bool), set()
+    for block in maps.blocks():
+        scores = maps.checked(block)
+        if check_codes:
+            refuse_missing_codes(scores, outliers_expected=True)
+        missing = np.isnan(scores.values)
+        has_any |= ~missing.all(axis=1)
+        if is_gp and missing.any():
+            patterns |= set(map(bytes, np.packbits(missing[rows].T, axis=1)))
+        if len(patterns) > MOST_PATTERNS:
+            raise ValueError(
+                f"The responses have over {MOST_PATTERNS} patterns of missing values, and a "
+                'Gaussian process is fitted anew for each. Use model="auto", which takes any.'
+            )
+    if (n := np.sum(rows & has_any)) < FEWEST_ROWS:
+        raise ValueError(
+            f"The reference group has n_samples={n} with any response, and at least {FEWEST_ROWS} "
+            "are needed. Norms that are worth using take a hundred or more."
+        )
+    return rows & has_any
+
+
+def sites(column: pd.Series, rows: Bools, pools: bool, check_codes: bool) -> Levels:
+    """Give the reference group's sites. Unless it `pools`, no other row may have another."""
+    if check_codes:
+        refuse_coded_levels(column)
+    levels = Levels.of(column[rows])
+    if not pools:
+        refuse_unseen_sites(column, levels.codes(column) < 0)
+    return levels
+
+
+def check_covariates(coding: Coding, covariates: pd.DataFrame, is_full_grid: bool) -> None:
+    """Require that the reference rows determine every coefficient, with any one left out."""
+    terms, n = coding.terms(covariates), len(covariates)
+    if is_full_grid and n > MOST_FULL_GRID_ROWS:
+        raise ValueError(
+            f"The full grid takes at most {MOST_FULL_GRID_ROWS:,} reference rows; got {n:,}. Use "
+            'gp_grid="low-rank" or model="auto", which take any number.'
+        )
+    if n < terms.shape[1] + SPARE_ROWS:
+        raise ValueError(
+            f"{n} reference rows are too few for {terms.shape[1]} terms. Use fewer covariates."
+        )
+    for j, levels in coding.levels.items():
+        for level in levels.names[np.bincount(levels.codes(covariates.iloc[:, j])) < 2].tolist():
+            raise ValueError(
+                f"Only one reference participant has {coding.names[j]!r} = {level!r}, which gives "
+                "no norm. Leave that participant out or, if the column is the site, give it as "
+                "site=."
+            )
+    if cause := dependent_column(terms.to_numpy(), [repr(name) for name in terms]):
+        raise ValueError(f"In the reference group, {cause}. Leave it out of covariates.")
