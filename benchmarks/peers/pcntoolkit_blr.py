@@ -2,12 +2,14 @@
 
 import sys
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
 from pcntoolkit import BLR, BsplineBasisFunction, NormativeModel, NormData
 from pcntoolkit.util.output import Output
 
+warnings.simplefilter("ignore")
 Output.set_show_messages(False)
 Output.set_show_warnings(False)
 table, n_reference, is_warped = np.loadtxt(sys.argv[1]), int(sys.argv[2]), sys.argv[3] == "warped"

@@ -245,12 +245,12 @@ def test_blocks_workers_and_row_order_change_nothing():
 
 
 def test_many_participants_need_no_square_matrix():
-    X = cohort(30_000, 4)
+    X = cohort(15_000, 4)
     tracemalloc.start()
     z = norm(model="gp").fit_transform(X)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 300e6  # a square one would take 7 GB
+    assert peak < 150e6  # a square one would take 1.8 GB
     assert_allclose(z.std(), 1, atol=0.01)
 
 

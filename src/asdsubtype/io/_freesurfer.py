@@ -71,6 +71,7 @@ def read_freesurfer(
                 f"({listing(tables[0].index, 3)}). Tables are joined side by side: to stack "
                 "cohorts, read each alone and use pandas.concat."
             )
+    for file, table in zip(files, tables, strict=True):
         if absent := ids[~ids.isin(table.index)].tolist():
             message = (
                 f"{file.name} lacks {len(absent)} participants, who get NaN: {listing(absent)}."

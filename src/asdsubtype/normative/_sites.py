@@ -9,6 +9,8 @@ from asdsubtype._core import Floats, Ints
 
 # How many participants the common spread may count for, beside a site's own.
 PRIOR_ROWS = np.array([4, 8, 16, 32, 64, 128, 512])
+# The odds that a site is unlike the others, however alike they are.
+ODD_SITE = 0.1
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class SiteEffects:
         if by_site:
             counts = np.column_stack([self.counts[:, :n_sites], dof])
             squares = np.column_stack([self.squares[:, :n_sites], square])
-            prior = _prior_rows(counts, squares, spread[:, None])[:, 0]
+            prior = _prior_rows(counts, squares, spread[:, None])[:, -1]
             spread, rows = (prior * spread + square) / (prior + dof), prior + dof
         # Shrink towards the known sites, unless this one plainly lies beyond them.
         error = spread / precision
@@ -89,12 +91,14 @@ class SiteEffects:
 
 
 def _prior_rows(counts: Floats, squares: Floats, common: Floats | None = None) -> Floats:
-    """Judge how alike the sites' variances are, under an inverse gamma distribution."""
+    """Judge how like the others each site's variance is, under an inverse gamma distribution."""
     if common is None:
         common = squares.sum(axis=1, keepdims=True) / counts.sum(axis=1, keepdims=True)
     prior = PRIOR_ROWS[:, None, None]
     before, rate = prior / 2 + 1, prior * common / 2
     after = before + (counts[:1] if (counts == counts[0]).all() else counts) / 2
     evidence = gammaln(after) - gammaln(before) + before * np.log(rate)
-    evidence = np.sum(evidence - after * np.log(rate + squares / 2), axis=2)
-    return np.exp(np.log(PRIOR_ROWS) @ softmax(evidence, axis=0))[:, None]
+    evidence = evidence - after * np.log(rate + squares / 2)
+    shared = softmax(evidence.sum(axis=2, keepdims=True), axis=0)
+    own = (shared + ODD_SITE / PRIOR_ROWS.size) * np.exp(evidence - evidence.max(axis=0))
+    return np.exp(np.tensordot(np.log(PRIOR_ROWS), own, 1) / own.sum(axis=0))
