@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
-from asdsubtype import NormativeDeviation
+from asdsubtype import NormativeDeviation, atypicality_index
 
 pytestmark = pytest.mark.filterwarnings("ignore:In .* rows .* lies outside")
 MODELS = [{"model": m} for m in ("auto", "blr", "gp", "warped")] + [
@@ -234,6 +234,11 @@ def test_every_form_of_table_gives_the_same_deviations(tmp_path):
     assert found.dtype == np.float32
     assert_allclose(found, np.c_[z, coded[:, 6:]], atol=1e-3)
     assert_allclose(model.inverse_transform(found), coded, atol=1e-4)
+    assert_allclose(atypicality_index(found), atypicality_index(z), atol=1e-3)
+    with pytest.raises(ValueError, match="Column 6 is far from 0"):
+        atypicality_index(np.asarray(found))
+    model.set_params(passthrough=False)
+    assert_allclose(model.inverse_transform(model.transform(mapped)[::-1]), coded[::-1], atol=1e-4)
 
 
 def test_blocks_workers_and_row_order_change_nothing():
@@ -256,13 +261,23 @@ def test_many_participants_need_no_square_matrix():
 
 def test_responses_with_no_norm_are_nan_with_one_warning():
     X = cohort().assign(wall=0.0, absent=np.nan, months=lambda table: 12 * table["age"])
-    with pytest.warns(UserWarning, match="3 responses get no norm.*'wall'") as caught:
+    X["one_sex"] = X["r0"].where(X["sex"] == "F")
+    with pytest.warns(UserWarning, match="4 responses get no norm.*'wall'") as caught:
         z = (model := norm()).fit_transform(X)
     assert len(caught) == 1
-    assert model.fitted_.tolist() == [True] * 6 + [False] * 3
+    assert model.fitted_.tolist() == [True] * 6 + [False] * 4
     for result in (z, model.transform(X), model.predict(X), model.evaluate(X).T[:8]):
         assert_array_equal(result.notna().all(), model.fitted_)
         assert_array_equal(result.notna().any(), model.fitted_)
+
+
+@pytest.mark.parametrize("share", [0.05, 0.12, 0.2, 0.5, 0.9])
+def test_a_pile_of_zeros_gives_no_wild_z(share):
+    X = cohort(700, 20, spreads=[1])
+    X.iloc[:, :20] = np.maximum(X.iloc[:, :20] - X.iloc[:, :20].quantile(share), 0)
+    z = norm().fit(X[:200]).transform(X[200:]).to_numpy()
+    assert z.std() == pytest.approx(1, abs=0.1)
+    assert np.abs(z).max() < 20
 
 
 def put(column, value):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -79,15 +81,25 @@ def test_clusters_that_the_norm_makes_are_removed_by_every_route():
     settings = {"site_effect": 0, "side": 60, "smoothness": 0, "n_controls": 100}
     norm, X, _ = patients(**settings)
     z, codes = norm.transform(X), pd.factorize(X["site"])[0]
-    naive = SpectralSubtypes(random_state=0).fit(z.to_numpy())
-    assert naive.evidence_.grade == "separated"
+    with pytest.warns(UserWarning, match="the groups may be sites"):
+        assert SpectralSubtypes(random_state=0).fit(z.to_numpy()).n_clusters_ > 1
+
+    everyone, group, _ = make_cortical_maps(**settings, random_state=0)
+    array = everyone.assign(sex=everyone["sex"] == "M", site=everyone["site"].str[1]).to_numpy(
+        float
+    )
+    of_array = NormativeDeviation([0, 1], site=2, reference="control").fit_transform(array, group)
+    assert type(of_array.mean()) is np.float64
 
     through = patients(passthrough=True, **settings)[0]
     named = pd.DataFrame(z.to_numpy()).assign(**X.iloc[:, :3].reset_index(drop=True))
     for model, table in [
         (make_pipeline(FrozenEstimator(norm), SpectralSubtypes()), X),
         (make_pipeline(FrozenEstimator(through), SpectralSubtypes(["site"])), X),
-        (make_pipeline(SpectralSubtypes()), z.iloc[:, 100:]),
+        (make_pipeline(SpectralSubtypes()), z.reset_index(drop=True).iloc[::-1, 100:]),
+        (make_pipeline(SpectralSubtypes()), z.iloc[:, 1:].clip(-2, 2)),
+        (make_pipeline(SpectralSubtypes()), norm.harmonize(X)),
+        (make_pipeline(SpectralSubtypes()), of_array[100:]),
         (make_pipeline(SpectralSubtypes(["age", "sex", "site"])), named),
         (make_pipeline(SpectralSubtypes([0, 1, 2])), np.c_[X["age"], X["sex"] == "M", codes, z]),
     ]:
@@ -97,12 +109,10 @@ def test_clusters_that_the_norm_makes_are_removed_by_every_route():
 
 
 def test_remembered_covariates_are_not_exported_or_guessed(five):
-    import json
-
     _, z, _ = five
     assert json.dumps(z.attrs) == '{"normative_covariates": {}}'  # as Parquet stores it
     with pytest.raises(ValueError, match="passthrough=True"):
-        SpectralSubtypes().fit(z.iloc[::-1, 1:].reset_index(drop=True))
+        SpectralSubtypes().fit(z.iloc[::-1].round(1).reset_index(drop=True))
 
 
 def test_bad_maps_are_named(five):

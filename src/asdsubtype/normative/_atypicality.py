@@ -23,6 +23,8 @@ from asdsubtype.normative._maps import CELLS_PER_BLOCK, Maps, as_table, spans
 
 Tail = Literal["both", "positive", "negative"]
 FEWEST_REFERENCES = 20
+# So many rows are never all this extreme, where most columns look like z-scores.
+ROWS_TO_INSPECT, NOT_A_Z = 10, 5
 # Whole maps are sorted, so a block of rows is as wide as the table.
 CELLS_PER_SORT = 16 * CELLS_PER_BLOCK
 
@@ -156,7 +158,16 @@ def threshold_deviations(z: Any, fdr: float = 0.05) -> Any:
 def as_deviations(z: Any) -> Maps:
     """Leave aside any covariates that were passed through."""
     table = as_table(z)
-    return Maps.split(z, [name for name in _provenance.remembered_names(table) if name in table])
+    maps = Maps.split(z, [name for name in _provenance.remembered_names(table) if name in table])
+    if len(table) >= ROWS_TO_INSPECT:
+        rows = slice(None, None, len(table) // ROWS_TO_INSPECT)
+        least = np.min(np.abs(maps.checked(slice(None), rows).values), axis=0)
+        if np.mean(least < 1) > 0.5 and (odd := maps.responses[least > NOT_A_Z].tolist()):
+            raise ValueError(
+                f"Column {listing(odd)} is far from 0 throughout, so it seems to be a covariate "
+                "and not a z-score. Leave it out."
+            )
+    return maps
 
 
 def _row_blocks(maps: Maps) -> Any:

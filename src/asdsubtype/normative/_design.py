@@ -151,6 +151,11 @@ class Coding:
             terms |= {f"{name}: {known[k]}": codes == k for k in range(1, len(known))}
         return pd.DataFrame(terms, pd.RangeIndex(len(table)), dtype=float)
 
+    def strata(self, table: pd.DataFrame) -> Floats:
+        """Give an indicator of every level of every category."""
+        parts = [np.eye(len(v.names))[v.codes(table.iloc[:, j])] for j, v in self.levels.items()]
+        return np.hstack([np.ones((len(table), 1)), *parts])
+
     def design(self, table: pd.DataFrame, sites: Ints | None = None) -> Design:
         """Code complete rows."""
         terms, n = self.terms(table).to_numpy(), len(table)

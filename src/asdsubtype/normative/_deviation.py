@@ -75,7 +75,7 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
     responses_ : Index
     fitted_, warped_ : Series of bool
         Which responses have a norm, and which of them are warped. One that is constant, or has
-        under 10 reference values, has none, and its results are NaN.
+        too few reference values, has none, and its results are NaN.
     n_reference_ : int
     n_features_in_ : int
     feature_names_in_ : ndarray of str
@@ -173,7 +173,7 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         Z : data frame or array
             As `transform` gives it.
         covariates : data frame or array, default=None
-            Needed unless `Z` holds them, or is a data frame that `transform` gave.
+            Needed unless `Z` holds them, or came from `transform`.
         """
         check_is_fitted(self)
         maps = self._layout.rejoined(self, Z, covariates)
@@ -202,7 +202,7 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         """
         maps, chart = self._maps(X), self._chart
         there = chart.coding.design(maps.covariates, np.full(len(maps.table), chart.code_of(site)))
-        return self._filled(partial(_moved, there), maps).table()
+        return self._remembering(self._filled(partial(_moved, there), maps))
 
     def predict(self, X: Any) -> Any:
         """Give the expected value of each response. A data frame may lack the responses."""
@@ -364,7 +364,11 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         is_full_grid = self.model == "gp" and self.gp_grid == "full"
         _reference.check_covariates(coding, covariates, is_full_grid)
         fitter = Fitter(
-            coding.design(covariates, codes), self.model, is_full_grid, self.site_spread
+            coding.design(covariates, codes),
+            coding.strata(covariates),
+            self.model,
+            is_full_grid,
+            self.site_spread,
         )
 
         blocks, norms = list(maps.blocks(len(covariates), is_full_grid)), []
@@ -390,7 +394,7 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
             warnings.warn(
                 f"{len(unfitted)} responses get no norm, and are NaN: {listing(unfitted)}. In the "
                 "reference group they are constant, follow from the covariates, or have under "
-                f"{FEWEST_ROWS} values. fitted_ marks them.",
+                f"{FEWEST_ROWS} values, or under two in some category. fitted_ marks them.",
                 stacklevel=5,
             )
 
@@ -417,11 +421,14 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         return Output(maps, self.passthrough).fill(blocks)
 
     def _remembering(self, output: Output) -> Any:
-        table = output.table()
-        if isinstance(table, pd.DataFrame):
-            witness = output.maps.responses[self.fitted_.argmax()]
-            _provenance.remember(table, output.maps.covariates, self.site is not None, witness)
-        return table
+        maps, table = output.maps, output.table()
+        covariates, fitted = maps.covariates, np.flatnonzero(self.fitted_)
+        witnesses: Ints = np.unique(fitted[[0, fitted.size // 2, -1]]) if fitted.size else fitted
+        if self.passthrough:
+            witnesses = maps.response_places[witnesses]
+        elif not maps.is_frame:  # their numbers now mean other columns
+            covariates = covariates.add_prefix("input column ")
+        return _provenance.remembering(table, covariates, self.site is not None, witnesses)
 
 
 def _z(prediction: Prediction, Y: Floats, rows: Ints) -> Floats:

@@ -27,6 +27,8 @@ LEAST_NOISE = 1e-12
 # A response is warped if its z departs from the Gaussian at this level, and by enough to matter:
 # a skew of 0.15 costs this many nats a row.
 WARP_LEVEL, LEAST_GAIN = 0.01, 0.002
+# A warp would chase a value that so many share, as zero volumes do, and stretch z without limit.
+PILE_SHARE, FEWEST_PILED = 0.15, 4
 # The weighted fit keeps a dozen arrays of this many cells, and its normal equations, in cache.
 WEIGHTED_CELLS, FEWEST_WEIGHTED = 2**15, 32
 
@@ -36,6 +38,7 @@ class Fitter:
     """What the blocks share: the reference rows' design, and the decompositions of it."""
 
     design: Design
+    strata: Floats
     model: Model
     is_full_grid: bool
     spread_by_site: bool
@@ -55,6 +58,8 @@ class Fitter:
         counts, baseline = _moments(Y)
         extremes = np.array([np.fmin.reduce(Y, axis=1), np.fmax.reduce(Y, axis=1)])
         usable = (counts >= FEWEST_ROWS) & (extremes[0] < extremes[1])
+        if (gappy := counts < Y.shape[1]).any():
+            usable[gappy] &= (~np.isnan(Y[gappy]) @ self.strata >= 2).all(axis=1)
         baseline[:, ~usable] = np.nan
         warp = Warp.standardising(*baseline[:, :, None])
         values, z = warp(Y), np.full(Y.shape, np.nan)
@@ -65,9 +70,10 @@ class Fitter:
 
         reshapings = []
         if self.model in ("auto", "warped"):
-            chosen = effects.counts.any(axis=1)
+            chosen = effects.counts.sum(axis=1) > 0
             if self.model == "auto":
                 chosen &= _misshapen(calibrated, self._noise_terms)
+            chosen[chosen] = ~_has_pile(Y[chosen], counts[chosen])
             if chosen.any():
                 parts += self._warped(Y, np.flatnonzero(chosen), warp, z)
                 effects, calibrated = self._calibrate(z)
@@ -144,6 +150,13 @@ def _misshapen(z: Floats, noise_terms: Floats | None = None) -> Bools:
     trends = np.sum((squares @ terms) ** 2, axis=1) * z.shape[1] / counts
     score = counts * (skew**2 / 6 + kurtosis**2 / 24) + trends / 2
     return score > np.maximum(chdtri(2 + terms.shape[1], WARP_LEVEL), 2 * LEAST_GAIN * counts)
+
+
+def _has_pile(Y: Floats, counts: Ints) -> Bools:
+    ascending, reach = np.sort(Y), np.maximum(PILE_SHARE * counts, FEWEST_PILED).astype(int)
+    later = np.minimum(np.arange(Y.shape[1]) + reach[:, None] - 1, Y.shape[1])
+    padded = np.pad(ascending, ((0, 0), (0, 1)), constant_values=np.nan)
+    return (np.take_along_axis(padded, later, axis=1) == ascending).any(axis=1)
 
 
 def _reshapings(z: Floats, members: Ints) -> list[Reshaping]:

@@ -58,12 +58,12 @@ class Layout:
             raise ValueError("Z lacks the covariates. Give them with covariates=.")
         if covariates is None:
             covariates = _provenance.recall(table)
-        check_aligned(Z, covariates, "covariates")
-        if (
+        elif (
             hasattr(covariates, "columns")
             or np.shape(covariates)[1:] != self.covariate_places.shape
         ):
             covariates = self.covariates(estimator, covariates)
+        check_aligned(Z, covariates, "covariates")
         table = table.set_axis(responses, axis=1)
         _insert(table, as_table(covariates), self.columns, self.covariate_places)
         return Maps(table, self.covariate_places, is_frame)

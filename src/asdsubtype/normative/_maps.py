@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from asdsubtype._core import Floats, Ints, Scores, as_frame, check_scores, find_column
+from asdsubtype.normative._provenance import carry_over
 
 # Cells that are worked on at once: 2 MB, which stay in the processor's cache.
 CELLS_PER_BLOCK, NARROWEST, WIDEST = 2**18, 64, 4096
@@ -35,7 +36,9 @@ def as_table(X: Any) -> pd.DataFrame:
     array = check_array(X, dtype=None, ensure_all_finite=False)
     if array.dtype == object and not any(isinstance(value, str) for value in array.flat):
         array = array.astype(float)
-    return pd.DataFrame(array, copy=False).infer_objects()
+    table = pd.DataFrame(array, copy=False).infer_objects()
+    carry_over(X, table)
+    return table
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from asdsubtype.metrics._separability import held_out_scores, pairwise_auroc, st
 from asdsubtype.normative import _provenance
 from asdsubtype.normative._embedding import agreement_without, cluster, embed
 from asdsubtype.normative._layout import Layout
-from asdsubtype.normative._map_space import MapSpace
+from asdsubtype.normative._map_space import WIDEST_TESTED, MapSpace
 from asdsubtype.normative._maps import Maps, as_table
 
 # k groups take k - 1 eigenvectors. Directions in which everyone varies, such as overall thickness,
@@ -41,14 +41,14 @@ class SpectralSubtypes(BaseSubtyper):
     """Cluster patients by the direction of their deviation maps, if the evidence supports it.
 
     Patients of one site or sex share the error in its estimated norm, which over many responses
-    makes clusters of its own. Covariates are therefore regressed out first. A data frame from
-    :class:`NormativeDeviation` brings its covariates along; with an array, name them. A subtype
+    makes clusters of its own. Covariates are therefore regressed out first. What
+    :class:`NormativeDeviation` returns brings its covariates along; otherwise name them. A subtype
     that coincides with a covariate is removed with it.
 
     Parameters
     ----------
     covariates : list of str or int, or None, default=()
-        Columns to regress out, besides those that a data frame of deviations brings. The first
+        Columns to regress out, besides those that the deviations bring. The first
         gets a spline. Text and a few whole numbers are categories. None takes out nothing, not
         even the mean map.
     criterion : {"gaps", "auroc"}, default="gaps"
@@ -150,6 +150,19 @@ class SpectralSubtypes(BaseSubtyper):
                     self._recipes[k], merits[k] = (depth, k, labels), merit
         ranked = sorted(merits, key=merits.__getitem__, reverse=True)
         return [self._for_all_rows(self._recipes[k][-1]) for k in ranked]
+
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
+        """Test the patients' maps for subtypes, and label them. See :meth:`BaseSubtyper.fit`."""
+        super().fit(X, y, groups=groups)
+        is_unadjusted = self.covariates is not None and not self.covariates_
+        if is_unadjusted and self.n_clusters_ > 1 and self.n_features_in_ > WIDEST_TESTED:
+            warnings.warn(
+                "No covariates came with these maps, so none were regressed out, and the groups "
+                "may be sites. Add site and the other covariates as columns, and name them in "
+                "covariates=.",
+                stacklevel=2,
+            )
+        return self
 
     def separability(self) -> pd.Series:
         """Give the paper's mean pairwise AUROC of a cross-validated linear SVM, by k.

@@ -356,9 +356,9 @@ class SubtypeProfiler:
 
         Parameters
         ----------
-        indices : Series, DataFrame or column names
+        indices : Series, DataFrame, array or column names
             Such as :func:`~asdsubtype.atypicality_index` gives, for the whole map or by parcel.
-            They are joined by ID.
+            They are joined by ID, and an array by position.
         measures : list of str
             Numeric columns.
         covariates : list of str, default=()
@@ -425,9 +425,15 @@ class SubtypeProfiler:
         return self._test_each(values, indices, test, columns, correction, n_permutations)
 
     def _indices(self, indices: Any) -> pd.DataFrame:
+        data = self._table.data
+        if isinstance(indices, np.ndarray):
+            check_aligned(data, indices, "indices")
+            indices = pd.DataFrame(indices, data.index)
         if not isinstance(indices, pd.Series | pd.DataFrame):
             return self._table.numbers(self._table.names(indices)[0], self.labels.index)
         table = Variables.of(pd.DataFrame(indices), check_codes=False)
+        if all(t.index.equals(pd.RangeIndex(len(t))) for t in (data, indices)):
+            check_aligned(data, indices, "indices")  # row numbers do not say who is who
         if absent := self.labels.index[~self.labels.index.isin(table.data.index)].tolist():
             raise ValueError(
                 f"The indices lack {len(absent)} participants who have a label, such as "
