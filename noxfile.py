@@ -45,5 +45,12 @@ def docs(session):
 def benchmarks(session):
     """Run the named scripts of benchmarks/, or all the timings."""
     install(session, "benchmarks")
-    for name in session.posargs or ["resampling", "validity", "forest", "normative", "interfaces"]:
+    for name in session.posargs or [
+        "resampling",
+        "validity",
+        "forest",
+        "normative",
+        "clauses",
+        "interfaces",
+    ]:
         session.run("python", f"benchmarks/{name}.py")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from asdsubtype import cluster, datasets, metrics, plotting, profiling
+    from asdsubtype import clauses, cluster, datasets, metrics, plotting, profiling
+    from asdsubtype.clauses import ConjunctiveClauseEA
     from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
     from asdsubtype.forest import (
         ForestImputer,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BaseSubtyper",
+    "ConjunctiveClauseEA",
     "ConsensusSubsampler",
     "Evidence",
     "ForestImputer",
@@ -45,6 +47,7 @@ __all__ = [
     "ValidityIndexVote",
     "atypicality_index",
     "atypicality_probability",
+    "clauses",
     "cluster",
     "datasets",
     "find_subtypes",
@@ -61,6 +64,7 @@ __all__ = [
 # Imported on first use: scikit-learn and numba take seconds that `asdsubtype --help` need not.
 _HOMES = {
     "BaseSubtyper": "evidence",
+    "ConjunctiveClauseEA": "clauses",
     "ConsensusSubsampler": "selection",
     "Evidence": "evidence",
     "ForestImputer": "forest",

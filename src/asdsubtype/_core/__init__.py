@@ -2,8 +2,9 @@
 
 from asdsubtype._core._columns import as_list, find_column, listing, plain, refuse_repeated_ids
 from asdsubtype._core._estimators import final_step, seed_unseeded
-from asdsubtype._core._kernel import inlined, kernel
+from asdsubtype._core._kernel import inlined, kernel, lean, lean_inlined
 from asdsubtype._core._labels import (
+    Levels,
     canonical_order,
     count_distinct_rows,
     encode_labels,
@@ -34,6 +35,7 @@ __all__ = [
     "CallbackSupportMixin",
     "Floats",
     "Ints",
+    "Levels",
     "Progress",
     "Resampler",
     "ResamplingMixin",
@@ -60,6 +62,8 @@ __all__ = [
     "in_parallel",
     "inlined",
     "kernel",
+    "lean",
+    "lean_inlined",
     "listing",
     "looks_numeric",
     "monte_carlo_pvalue",

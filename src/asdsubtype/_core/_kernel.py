@@ -29,6 +29,19 @@ def inlined(function: F) -> F:
     return _compile(function, forceinline=True, no_cpython_wrapper=True)
 
 
+def lean(function: F) -> F:
+    """Compile a kernel that makes no arrays, and so need not count references to any.
+
+    Each count is an atomic operation, which can cost more than a small loop's own work.
+    """
+    return _compile(function, forceinline=False, _nrt=False)
+
+
+def lean_inlined(function: F) -> F:
+    """Compile a helper of a `lean` kernel's inner loop."""
+    return _compile(function, forceinline=True, no_cpython_wrapper=True, _nrt=False)
+
+
 def _compile(function: F, **options: Any) -> F:
     function.__qualname__ += "_" + _digest(function)
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}

@@ -1,10 +1,11 @@
-"""Explicit SIMD for kernels: sixteen floats at a time, held in registers.
+"""Explicit SIMD for kernels: sixteen numbers at a time, held in registers.
 
 At a cohort's size a row is only a few vectors long, and the set-up of each auto-vectorised loop
 costs more than its work. These functions compile to single LLVM vector instructions, which LLVM
 splits to fit the processor. Their Python bodies define them, and run when the JIT is off.
 
-Vectors also support ``+ - * /``. Wherever a vector is expected, a scalar stands for all lanes.
+Vectors of floats also support ``+ - * /``, and those of integers ``+ & ^``. Wherever a vector is
+expected, a scalar stands for all lanes.
 """
 
 import operator
@@ -79,6 +80,11 @@ def maximum(a: Vector, b: Vector) -> Vector:
 def root(vector: Vector) -> Vector:
     """Take the square root of each lane."""
     return np.sqrt(vector)
+
+
+def count_bits(words: Vector) -> Vector:
+    """Count the ones in each lane, or in one 64-bit integer."""
+    return np.bitwise_count(words) if np.ndim(words) else (int(words) % 2**64).bit_count()
 
 
 def lane_sum(vector: Vector) -> float:
@@ -163,6 +169,17 @@ _declare(splat, lambda like, value: _VectorType(like.dtype))
 _declare(store, lambda array, row, start, v: types.none if v == _vector_of(array) else None)
 
 
+_declare(count_bits, lambda words: words)
+
+
+@lower_builtin(count_bits, types.Any)
+def _count_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = args[0].type
+    name = f"v{LANES}i{kind.element.width}" if isinstance(kind, ir.VectorType) else f"i{kind.width}"
+    declaration = ir.FunctionType(kind, [kind]), f"llvm.ctpop.{name}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, *declaration), args)
+
+
 @lower_builtin(load, types.Array, types.Integer, types.Integer)
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     place = _indices(context, builder, signature, args)
@@ -244,6 +261,10 @@ def _select(comparison: str) -> Callable[..., Any]:
     )
 
 
+def _sum(builder: Any, a: Any, b: Any) -> Any:
+    return (builder.add if isinstance(a.type.element, ir.IntType) else builder.fadd)(a, b)
+
+
 def _lesser(builder: Any, a: Any, b: Any) -> Any:
     return _select("<")(builder, a, b, a, b)
 
@@ -261,7 +282,9 @@ def _llvm(name: str, *flags: str) -> Callable[..., Any]:
     return emit
 
 
-_lanewise(operator.add, 2, ir.IRBuilder.fadd)
+for _name, _emit in {"add": _sum, "and": ir.IRBuilder.and_, "xor": ir.IRBuilder.xor}.items():
+    for _prefix in ("", "i"):  # a + b, and a += b
+        _lanewise(getattr(operator, f"__{_prefix}{_name}__"), 2, _emit)
 _lanewise(operator.sub, 2, ir.IRBuilder.fsub)
 _lanewise(operator.mul, 2, ir.IRBuilder.fmul)
 _lanewise(operator.truediv, 2, ir.IRBuilder.fdiv)
@@ -270,5 +293,5 @@ _lanewise(where_equal, 4, _select("=="))
 _lanewise(minimum, 2, _lesser)
 _lanewise(maximum, 2, _llvm("maxnum", "nnan"))
 _lanewise(root, 1, _llvm("sqrt"))
-_reduction(lane_sum, ir.IRBuilder.fadd)
+_reduction(lane_sum, _sum)
 _reduction(lane_min, _lesser)

@@ -7,6 +7,7 @@ holds one feature of sixteen participants. Padding is finite and never affects a
 import math
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from asdsubtype._core import Floats, Ints, count_distinct_rows, inlined, kernel
 from asdsubtype._core._lanes import LANES, Vector, load, padded_width, root, splat, store
@@ -16,9 +17,9 @@ CACHE_LINE = 64
 SINGLE_EXPONENT = 30
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype) -> Floats:
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """Allocate zeros that start on a cache line, so that no vector straddles two."""
-    n_bytes = math.prod(shape) * dtype.itemsize
+    n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(n_bytes + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + n_bytes].view(dtype).reshape(shape)

@@ -3,6 +3,7 @@
 from asdsubtype.datasets._achievement import ACHIEVEMENT_SCORES, make_achievement_cohort
 from asdsubtype.datasets._case_control import make_case_control, make_connectomes
 from asdsubtype.datasets._cortical_maps import make_cortical_maps
+from asdsubtype.datasets._interactions import make_interaction
 from asdsubtype.datasets._one_population import ONE_POPULATION_SHAPES, make_one_population
 from asdsubtype.datasets._subtypes import SUBTYPE_PATTERNS, make_subtypes
 
@@ -14,6 +15,7 @@ __all__ = [
     "make_case_control",
     "make_connectomes",
     "make_cortical_maps",
+    "make_interaction",
     "make_one_population",
     "make_subtypes",
 ]

@@ -6,7 +6,8 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, inlined, kernel
 from asdsubtype._core._lanes import LANES, lane_min, load, splat, store, where_equal
-from asdsubtype.forest._route_kernels import partition, random_below
+from asdsubtype._core._shuffle_kernels import random_below
+from asdsubtype.forest._route_kernels import partition
 from asdsubtype.forest._split_kernels import (
     MAX_LEVELS,
     MISSING_LEFT,

@@ -10,6 +10,7 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, inlined, kernel
 from asdsubtype._core._lanes import LANES, load, splat, store, where_equal, where_less
+from asdsubtype._core._shuffle_kernels import random_below
 
 SMALL_TREE = 256  # nodes
 NODE = np.dtype(
@@ -22,15 +23,6 @@ NODE = np.dtype(
     ],
     align=True,
 )
-
-
-@inlined
-def random_below(state: np.uint64, n: int) -> tuple[np.uint64, np.uint32]:
-    """Advance a SplitMix64 generator. Give its state, and a whole number below `n`."""
-    state += np.uint64(0x9E3779B97F4A7C15)
-    z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state, np.uint32(((z >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32))
 
 
 @inlined

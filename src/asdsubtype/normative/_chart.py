@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.parallel import delayed
 
-from asdsubtype._core import Floats, Ints, in_parallel, listing, refuse_missing_codes
-from asdsubtype.normative._design import Coding, Design, Levels
+from asdsubtype._core import Floats, Ints, Levels, in_parallel, listing, refuse_missing_codes
+from asdsubtype.normative._design import Coding, Design
 from asdsubtype.normative._maps import CELLS_PER_BLOCK, Maps, as_slice, spans
 from asdsubtype.normative._norm import Norm, Prediction
 

@@ -10,10 +10,9 @@ from scipy.interpolate import CubicSpline
 from asdsubtype._core import (
     Floats,
     Ints,
+    Levels,
     check_scores,
-    encode_labels,
     listing,
-    plain,
     refuse_missing_codes,
 )
 from asdsubtype._core._variables import Variables, is_category
@@ -47,29 +46,6 @@ class Design:
 
     def __len__(self) -> int:
         return len(self.sites)
-
-
-@dataclass(frozen=True)
-class Levels:
-    """The values of a category. Letter case and type do not matter: 1, 1.0 and "1" are one."""
-
-    names: pd.Index
-
-    @classmethod
-    def of(cls, column: pd.Series) -> "Levels":
-        """Collect the values in a complete column."""
-        names = encode_labels(column.astype(object), f"Column {column.name!r}")[1]
-        return cls(names[~_keys(names).duplicated()])
-
-    def codes(self, column: pd.Series) -> Ints:
-        """Number the values of a complete column, with -1 for those that are not known."""
-        codes, names = encode_labels(column.astype(object), f"Column {column.name!r}")
-        return _keys(self.names).get_indexer(_keys(names))[codes]
-
-
-def _keys(names: pd.Index) -> pd.Index:
-    texts = (plain(int(name) if isinstance(name, bool | np.bool_) else name) for name in names)
-    return pd.Index([text.removesuffix(".0") for text in texts], dtype=object)
 
 
 @dataclass(frozen=True)

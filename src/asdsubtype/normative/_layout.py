@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import validate_data
 
 from asdsubtype._core import Floats, Ints, check_aligned, find_column, listing
+from asdsubtype._core._tables import validate_columns
 from asdsubtype.normative import _provenance
 from asdsubtype.normative._maps import Maps, as_slice, as_table
 
@@ -25,16 +25,14 @@ class Layout:
     def record(cls, estimator: Any, maps: Maps) -> "Layout":
         """Note the columns, and set the attributes that scikit-learn expects."""
         columns = maps.table.columns
-        for name in columns[columns.duplicated()].tolist():
-            raise ValueError(f"Several columns are called {name!r}. Give each its own name.")
-        _validate(estimator, columns, reset=True)
+        validate_columns(estimator, columns, reset=True)
         return cls(columns, maps.covariate_places, maps.is_frame)
 
     def maps(self, estimator: Any, X: Any) -> Maps:
         """Accept a table with the same columns."""
         maps = Maps(as_table(X), self.covariate_places, self.is_frame and hasattr(X, "columns"))
         if not maps.table.columns.equals(self.columns):
-            _validate(estimator, maps.table.columns, reset=False)
+            validate_columns(estimator, maps.table.columns, reset=False)
             if not hasattr(estimator, "feature_names_in_"):
                 self._require(maps.table, self.columns, maps.is_frame)
         return maps
@@ -120,11 +118,3 @@ def _is_numeric(table: pd.DataFrame) -> bool:
 def _insert(table: pd.DataFrame, covariates: pd.DataFrame, names: pd.Index, places: Ints) -> None:
     for j in np.argsort(places):
         table.insert(int(places[j]), names[places[j]], covariates.iloc[:, j].array)
-
-
-def _validate(estimator: Any, columns: pd.Index, *, reset: bool) -> None:
-    header: Any = np.empty((1, len(columns)))
-    if any(isinstance(name, str) for name in columns):
-        # scikit-learn would refuse numbered vertices beside a named covariate.
-        header = pd.DataFrame(header, columns=columns.astype(str))
-    validate_data(estimator, header, skip_check_array=True, reset=reset)

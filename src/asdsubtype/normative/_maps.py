@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_array
 
-from asdsubtype._core import Floats, Ints, Scores, as_frame, check_scores, find_column
+from asdsubtype._core import Floats, Ints, Scores, _tables, check_scores
+from asdsubtype._core._tables import place_of
 from asdsubtype.normative._provenance import carry_over
 
 # Cells that are worked on at once: 2 MB, which stay in the processor's cache.
@@ -28,15 +28,8 @@ def as_slice(ascending: Ints) -> Any:
 
 
 def as_table(X: Any) -> pd.DataFrame:
-    """View any table as a pandas one. An array, memory-mapped or not, is not copied."""
-    if (frame := as_frame(X)) is not None:
-        return frame
-    if isinstance(X, np.ma.MaskedArray):
-        X = np.ma.filled(X.astype(float), np.nan)
-    array = check_array(X, dtype=None, ensure_all_finite=False)
-    if array.dtype == object and not any(isinstance(value, str) for value in array.flat):
-        array = array.astype(float)
-    table = pd.DataFrame(array, copy=False).infer_objects()
+    """View any table as a pandas one, with the covariates that it remembers."""
+    table = _tables.as_table(X)
     carry_over(X, table)
     return table
 
@@ -53,7 +46,7 @@ class Maps:
     def split(cls, X: Any, covariates: list[Hashable]) -> "Maps":
         """Find the covariates by name or position. Every other column is a response."""
         table = as_table(X)
-        places = np.array([_place(table.columns, name) for name in covariates], int)
+        places = np.array([place_of(table.columns, name) for name in covariates], int)
         for name in table.columns[places[pd.Index(places).duplicated()]].tolist():
             raise ValueError(f"Column {name!r} is named twice. Give it one role.")
         if places.size == table.shape[1]:
@@ -93,16 +86,3 @@ class Maps:
 
     def _part(self, block: slice) -> pd.DataFrame:
         return self.table.iloc[:, as_slice(self.response_places[block])]
-
-
-def _place(columns: pd.Index, name: Any) -> int:
-    if isinstance(name, int | np.integer) and name not in columns and 0 <= name < len(columns):
-        return int(name)
-    if isinstance(name, str) and isinstance(columns, pd.RangeIndex):
-        raise ValueError(
-            f"There is no column {name!r}, because X has no column names. Give a data frame, or "
-            "give the covariates by position. In a Pipeline, use set_output(transform='pandas')."
-        )
-    if name in columns and isinstance(place := columns.get_loc(name), int):
-        return place
-    return columns.tolist().index(find_column(columns, name))

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, as_list, dependent_column, listing, refuse_missing_codes
+from asdsubtype._core import Bools, Levels, as_list, dependent_column, listing, refuse_missing_codes
 from asdsubtype._core._variables import refuse_coded_levels
 from asdsubtype.normative._chart import refuse_unseen_sites
-from asdsubtype.normative._design import Coding, Levels
+from asdsubtype.normative._design import Coding
 from asdsubtype.normative._fitting import FEWEST_ROWS
 from asdsubtype.normative._maps import Maps
 

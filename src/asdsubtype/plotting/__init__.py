@@ -1,6 +1,8 @@
 """Plots of fitted estimators. Each draws on the axes it is given, and keeps its artists."""
 
 from asdsubtype.plotting._centiles import CentileDisplay
+from asdsubtype.plotting._clause_box import ClauseBoxDisplay
+from asdsubtype.plotting._clause_quality import PpvCoverageDisplay
 from asdsubtype.plotting._community_graph import CommunityGraphDisplay
 from asdsubtype.plotting._connectivity import ConnectivityDisplay
 from asdsubtype.plotting._consensus import ConsensusDisplay
@@ -8,6 +10,7 @@ from asdsubtype.plotting._dendrogram import DendrogramDisplay
 from asdsubtype.plotting._display import Display
 from asdsubtype.plotting._dominance import DominanceDisplay
 from asdsubtype.plotting._enrichment import EnrichmentDisplay
+from asdsubtype.plotting._feature_frequency import FeatureFrequencyDisplay
 from asdsubtype.plotting._gap_curve import GapCurveDisplay
 from asdsubtype.plotting._index_curves import IndexCurvesDisplay
 from asdsubtype.plotting._membership_flow import MembershipFlowDisplay
@@ -24,6 +27,7 @@ from asdsubtype.plotting._votes import VotesDisplay
 
 __all__ = [
     "CentileDisplay",
+    "ClauseBoxDisplay",
     "CommunityGraphDisplay",
     "ConnectivityDisplay",
     "ConsensusDisplay",
@@ -31,11 +35,13 @@ __all__ = [
     "Display",
     "DominanceDisplay",
     "EnrichmentDisplay",
+    "FeatureFrequencyDisplay",
     "GapCurveDisplay",
     "IndexCurvesDisplay",
     "MembershipFlowDisplay",
     "NullDisplay",
     "PercentileRadarDisplay",
+    "PpvCoverageDisplay",
     "ProfileDisplay",
     "ProximityDisplay",
     "QQDisplay",
