@@ -60,7 +60,8 @@ def compare(title, ours, peers):
 
 
 def duration(value):
-    unit, scale = next((u, s) for u, s in (("s", 1), ("ms", 1e3), ("µs", 1e6)) if value * s >= 1)
+    units = {"s": 1, "ms": 1e3, "µs": 1e6, "ns": 1e9}
+    unit, scale = next((unit, scale) for unit, scale in units.items() if value * scale >= 1)
     return f"{value * scale:.3g} {unit}"
 
 

@@ -9,8 +9,9 @@ from asdsubtype._core import Floats, Ints, Resampler
 from asdsubtype._core._lanes import LANES
 from asdsubtype.clauses import _exact
 from asdsubtype.clauses._archive_kernels import offer_all
-from asdsubtype.clauses._evolution_kernels import CHILD, evolve
+from asdsubtype.clauses._evolution_kernels import BROOD, LAYER_SIZE, evolve
 from asdsubtype.clauses._problem import Archive, Problem, all_of, terms_of
+from asdsubtype.cluster import aligned_zeros
 
 # Between stretches of this many, new terms are aimed anew at the cases that few clauses match.
 EVALUATIONS_PER_STRETCH, SEED_CASES, NEGLECT_POWER = 400_000, 4096, 3
@@ -20,6 +21,7 @@ class _Run(NamedTuple):
     pool: Ints
     values: Floats
     heaps: Ints
+    keys: Floats
     generation: Ints
     state: Ints
 
@@ -55,11 +57,16 @@ class Search:
                 block_size=1,
             )
         )
-        # Offered again, because a tightened clause may duplicate another or lose a term's purpose.
-        clauses = np.array([_tightened(problem, c) for found, _ in runs for c in found], np.int64)
-        final = self._archive()
-        offer_all(problem, final, clauses.reshape(-1, LANES), np.empty(len(clauses)))
-        return final.ranked(), grids, sum(done for _, done in runs)
+        clauses = self._best_of(problem, np.vstack([found for found, _ in runs]))
+        for clause in clauses:
+            _tighten(problem, clause)
+        # Offered again, because a tightened clause may have a term that now adds nothing.
+        return self._best_of(problem, clauses), grids, sum(done for _, done in runs)
+
+    def _best_of(self, problem: Problem, clauses: Ints) -> Ints:
+        archive = self._archive()
+        offer_all(problem, archive, clauses, np.empty(len(clauses)))
+        return archive.ranked()
 
     def _archive(self) -> Archive:
         return Archive.empty(self.max_order, self.archive_size, self.min_sensitivity)
@@ -69,8 +76,10 @@ def _evolve(
     problem: Problem, seeds: Archive, budget: int, *, size: int, rng: np.random.Generator
 ) -> tuple[Ints, int]:
     archive, cases, done = seeds.copy(), np.flatnonzero(problem.is_case), 0
-    pool, state = np.zeros((CHILD + 2, LANES), np.int64), rng.bit_generator.random_raw(1)
-    run = _Run(pool, np.zeros(CHILD), np.arange(CHILD), np.zeros(1, np.int64), state)
+    n_slots = BROOD + max(LAYER_SIZE, archive.size) + 1  # the last is scrap
+    pool, state = aligned_zeros((n_slots, LANES), np.int64), rng.bit_generator.random_raw(1)
+    heaps = np.arange(BROOD).reshape(-1, LAYER_SIZE)
+    run = _Run(pool, np.zeros(n_slots), heaps, np.zeros(heaps.shape), np.zeros(1, np.int64), state)
     for start in range(0, budget, EVALUATIONS_PER_STRETCH):
         matches = np.zeros(cases.size)
         for clause in archive.ranked():
@@ -81,7 +90,7 @@ def _evolve(
     return archive.ranked(), done
 
 
-def _tightened(problem: Problem, clause: Ints) -> Ints:
+def _tighten(problem: Problem, clause: Ints) -> None:
     """Shrink each term to the cases that the clause matches, which cannot make it less fit."""
     features, masks = terms_of(clause)
     hits = problem.admitted(clause)[0].all(axis=0) & problem.is_case.view(bool)
@@ -89,4 +98,3 @@ def _tightened(problem: Problem, clause: Ints) -> Ints:
         masks[term] = np.bitwise_or.reduce(1 << levels)
         if not problem.is_nominal[features[term]]:
             masks[term] = (-1 << levels.min()) & ~(-2 << levels.max())
-    return clause
