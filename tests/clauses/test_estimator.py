@@ -175,6 +175,29 @@ def test_groups_stop_sites_and_families_from_passing_for_rules(n_permutations):
     assert model.fit(X, y, groups=sites).get_support()[0]
 
 
+@quiet
+def test_gaps_in_one_sites_controls_and_a_required_feature_select_nothing():
+    rng, sites, y = np.random.default_rng(0), np.arange(160) % 2, np.arange(160) // 2 % 2
+    X = rng.normal(size=(160, 3)) + 3 * sites[:, None]
+    X[(sites == 0) & (y == 0), 0] = np.nan
+    assert not quick().fit(X, y, groups=sites).get_support().any()
+    assert (
+        not quick(containing=[2])
+        .fit(np.c_[y + X[:, 1], rng.normal(size=(160, 2))], y + X[:, 1] > 2)
+        .get_support()
+        .any()
+    )
+
+
+def test_mismatched_columns_and_labels_are_refused():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=[10, 20])
+    model = quick().fit(X, X[10] > 0)
+    with pytest.raises(ValueError, match="columns of fit, in order: 10, 20"):
+        model.predict(X[[20, 10]])
+    with pytest.raises(ValueError, match="for y = True, but y holds only 'TD'"):
+        model.clauses_["clause"][0].evaluate(X, ["TD"] * 200)
+
+
 def test_selection_inside_the_folds_is_at_chance_and_outside_is_not():
     neighbours, scores = make_pipeline(StandardScaler(), KNeighborsClassifier(3)), []
     selector = quick(select="top", max_order=2, max_evaluations=0, n_permutations=0, archive_size=8)

@@ -77,7 +77,9 @@ def test_stratified_tail_sums_over_strata():
 @pytest.mark.parametrize("name", TRUTHS)
 def test_boolean_problems(name, engine):
     (X, y), known = truth_table(name), REFERENCE["boolean"][name]
-    model = searcher(max_order=len(known["best_by_order"]), archive_size=400, **engine).fit(X, y)
+    model = searcher(
+        max_order=len(known["best_by_order"]), archive_size=400, n_clauses=2000, **engine
+    ).fit(X, y)
     clauses = model.clauses_.assign(
         pattern=[pattern(c, X.shape[1]) for c in model.clauses_["clause"]]
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, Levels, check_aligned, refuse_non_numeric
+from asdsubtype._core import Bools, Levels, check_aligned, listing, refuse_non_numeric
 from asdsubtype._core._tables import as_table, place_of
 from asdsubtype.clauses._fitness import fitness_of
 from asdsubtype.clauses._problem import all_of, log10_factorials
@@ -98,9 +98,12 @@ class Clause:
         check_aligned(X, y, "y")
         admitted = self._admitted(table)
         is_known = all_of(np.array([c.notna() for c in self._columns(table)]))
-        is_case = Term("y", levels=(self.target,)).admits(
-            labels := pd.Series(np.asarray(y, object))
-        )
+        labels = pd.Series(np.asarray(y, object).reshape(len(table)), name="y")
+        if not (is_case := Term("y", levels=(self.target,)).admits(labels)).any():
+            raise ValueError(
+                f"The clause is for y = {self.target!r}, but y holds only "
+                f"{listing(labels.unique().tolist())}. Code it as in fit."
+            )
         return pd.Series(measure(admitted, is_known & labels.notna().to_numpy(), is_case))
 
     def _columns(self, table: pd.DataFrame) -> list[pd.Series]:

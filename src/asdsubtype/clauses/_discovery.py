@@ -84,7 +84,8 @@ class Discovery:
             row |= {"certified": grids[row["order"]] > 0, "grid": grids[row["order"]]}
 
         table = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
-        if not table["selected"].any() and (table["pvalue"] <= ALPHA).any():
+        is_lost = not table["selected"].any() and (table["pvalue"] <= ALPHA).any()
+        if is_lost and self.is_wanted.all():
             table.loc[table["pvalue"].idxmin(), "selected"] = True  # its shorter form was not kept
         searches = pd.DataFrame(
             {

@@ -64,7 +64,7 @@ class ConjunctiveClauseEA(
     orders : int or list of int, default=None
         Select only clauses with these numbers of terms.
     containing : list of str or int, default=None
-        Keep only clauses that have one of these features.
+        Keep only clauses that have one of these features. `certified` is then among those.
     target : label or list of labels, default=None
         The classes to find clauses for. By default 1 or True, if the other label is 0 or False,
         and otherwise every class.
@@ -96,7 +96,7 @@ class ConjunctiveClauseEA(
         `grid` of that many bins; `selected`; `n_matched`; each term's `sensitivity`; and the
         :class:`~asdsubtype.clauses.Clause` itself.
     rules_ : DataFrame
-        The rows of `clauses_` that `predict` uses.
+        The rows of `clauses_` that `predict` uses, chosen from the selected and significant ones.
     searches_ : DataFrame
         By target and order: the `grid` (0 if none), the `test`, and the `least_pvalue` that even
         a perfect clause could have.
@@ -207,13 +207,15 @@ class ConjunctiveClauseEA(
         clauses = pd.concat([findings.clauses for findings in found], ignore_index=True)
         ranks = np.lexsort((-clauses["coverage"], clauses["order"], clauses["fitness"].round(9)))
         self.clauses_ = clauses = clauses.iloc[ranks].reset_index(drop=True)
-        candidates = clauses["selected"] | (self.select == "top")
-        if self.orders is not None:
-            candidates &= clauses["order"].isin(as_list(self.orders))
-        clauses["selected"] = candidates
+        orders = range(1, MAX_ORDER + 1) if self.orders is None else as_list(self.orders)
+        eligible = clauses["order"].isin(orders)
+        clauses["selected"] = significant = clauses["selected"] & eligible
         if self.select == "top":
-            clauses["selected"] &= candidates.groupby(clauses["target"]).cumsum() <= self.n_clauses
-        self._learn_rules(table, outcome.values, targets, clauses[candidates])
+            places = eligible.groupby(clauses["target"]).cumsum()
+            clauses["selected"] = eligible & (places <= self.n_clauses)
+        self._learn_rules(
+            table, outcome.values, targets, clauses[clauses["selected"] | significant]
+        )
         if not clauses["selected"].any():
             warnings.warn(self.verdict(), stacklevel=3)
         return self
@@ -290,6 +292,9 @@ class ConjunctiveClauseEA(
             check_count(name, getattr(self, name), 0)
         for order in [] if self.orders is None else as_list(self.orders):
             check_count("Each of orders", order, 1, self.max_order)
+        for name in ("orders", "containing", "target"):
+            if not as_list(getattr(self, name)):
+                raise ValueError(f"{name} is empty. Name at least one, or give None.")
         if self.max_bins is not None:
             check_count("max_bins", self.max_bins, 2, MAX_LEVELS)
         if not (isinstance(self.max_exact_steps, Real) and self.max_exact_steps >= 0):
@@ -361,6 +366,13 @@ class ConjunctiveClauseEA(
         table = as_table(X)
         if not table.columns.equals(self._columns):
             validate_columns(self, table.columns, reset=False)
+            is_numbered = not (
+                isinstance(self._columns, pd.RangeIndex) or hasattr(self, "feature_names_in_")
+            )
+            if hasattr(X, "columns") and (is_numbered or table.columns.isin(self._columns).all()):
+                raise ValueError(
+                    f"X must have the columns of fit, in order: {listing(self._columns.tolist())}."
+                )
             table = table.set_axis(self._columns, axis=1)
         numbers = _binning.numbers_of(table, self._categories)
         if numbers is not None and self.check_codes:

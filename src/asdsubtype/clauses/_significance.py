@@ -74,6 +74,8 @@ class Judge:
     ) -> None:
         """Find the null distribution of an order's best fitness, if the budget allows."""
         problem = self.problem
+        if self.groups is not None and problem.has_gaps:
+            return  # shuffles would lose any tie between a site, its gaps and the class
         if len(clauses) and all(self.pvalue(c) <= 1 / (1 + n_shuffles) for c in clauses[::-1]):
             return  # the bound already gives every clause less than any shuffling could
         if 2 * self.n_searches > ALPHA * (n_shuffles + 1) or not _exact.is_listable(problem):

@@ -24,7 +24,10 @@ def describe(clauses: pd.DataFrame, searches: pd.DataFrame, is_top: bool) -> str
     elif clauses.empty:
         lines = ["No clause is selected: the search found none that favours the class."]
     elif n_significant or is_top:
-        lines = ["No clause is selected: none of the orders asked for qualifies."]
+        lines = [
+            "No clause is selected: those that are significant have another order than was asked "
+            "for, or owe it to other features."
+        ]
     else:
         lines = [
             "No clause is selected: chance explains them all, once the search is allowed for. The "

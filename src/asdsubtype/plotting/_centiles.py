@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import check_aligned
-from asdsubtype.plotting._display import GREY, MARKERS, Axes, Display, as_text, colour_of, step_with
+from asdsubtype.plotting._display import (
+    GREY,
+    MARKERS,
+    Axes,
+    Display,
+    as_text,
+    colour_of,
+    input_of,
+    step_with,
+)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -53,7 +62,7 @@ class CentileDisplay(Display):
         if groups is not None:
             check_aligned(X, groups, "groups")
             groups = pd.Series(np.asarray(groups, object))
-        curves, points, typical = model.growth_chart(X, response)
+        curves, points, typical = model.growth_chart(input_of(model, estimator, X), response)
         title = ", ".join(
             f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
             for name, value in typical.items()

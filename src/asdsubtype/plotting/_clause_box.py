@@ -11,7 +11,15 @@ import pandas as pd
 from asdsubtype._core import Floats, check_aligned
 from asdsubtype._core._tables import as_table, place_of
 from asdsubtype.clauses import Clause, Term
-from asdsubtype.plotting._display import MARKERS, Axes, Display, as_text, colour_of, step_with
+from asdsubtype.plotting._display import (
+    MARKERS,
+    Axes,
+    Display,
+    as_text,
+    colour_of,
+    input_of,
+    step_with,
+)
 
 JITTER, MARGIN = 0.25, 0.05
 
@@ -45,7 +53,8 @@ class ClauseBoxDisplay(Display):
         cls, estimator: Any, X: Any, y: Any, *, clause: int | None = None, ax: "Axes | None" = None
     ) -> Self:
         """Plot a row of `clauses_`: by default the best that can be drawn, selected if any."""
-        table = step_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.").clauses_
+        model = step_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.")
+        table = model.clauses_
         drawable = table[table["order"].isin([2, 3])]
         if drawable.empty or (clause is not None and clause not in drawable.index):
             raise ValueError(
@@ -54,11 +63,11 @@ class ClauseBoxDisplay(Display):
             )
         rule = table.at[drawable["selected"].idxmax() if clause is None else clause, "clause"]
         check_aligned(X, y, "y")
-        data = as_table(X)
+        data = as_table(input_of(model, estimator, X))
         values = data.iloc[:, [place_of(data.columns, name) for name in rule.features]]
         is_known = values.notna().all(axis=1).to_numpy()
         return cls(
-            clause=rule, values=values[is_known], classes=pd.Series(np.asarray(y)[is_known])
+            clause=rule, values=values[is_known], classes=pd.Series(np.ravel(y)[is_known])
         ).plot(ax)
 
     def _projection(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from asdsubtype.plotting._display import GREY, Axes, Display, colour_of, step_with
+from asdsubtype.plotting._display import GREY, Axes, Display, colour_of, input_of, step_with
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -31,7 +31,7 @@ class SiteCalibrationDisplay(Display):
     def from_estimator(cls, estimator: Any, X: Any, *, ax: "Axes | None" = None) -> Self:
         """Plot a :class:`~asdsubtype.NormativeDeviation` on controls that it was not fitted to."""
         model = step_with(estimator, "fitted_", "Fit NormativeDeviation.")
-        return cls(evaluation=model.evaluate(X, by_site=True)).plot(ax)
+        return cls(evaluation=model.evaluate(input_of(model, estimator, X), by_site=True)).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
         sites, self.points_ = self.evaluation.groupby("site", sort=False), {}
