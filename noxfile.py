@@ -51,6 +51,7 @@ def benchmarks(session):
         "forest",
         "normative",
         "clauses",
+        "trials",
         "interfaces",
     ]:
         session.run("python", f"benchmarks/{name}.py")

@@ -13,5 +13,5 @@ def test_example_finds_what_was_planted(example, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(example))
     plt.close("all")
-    assert re.search("[23] subtypes|Chance does not explain", capsys.readouterr().out)
+    assert re.search("[23] subtypes|Chance does not explain|differ in ASD", capsys.readouterr().out)
     assert list(tmp_path.iterdir())

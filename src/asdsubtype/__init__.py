@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from asdsubtype import clauses, cluster, datasets, metrics, plotting, profiling
+    from asdsubtype import clauses, cluster, datasets, metrics, plotting, profiling, trials
     from asdsubtype.clauses import ConjunctiveClauseEA
     from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
     from asdsubtype.forest import (
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     )
     from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
     from asdsubtype.study import Study, find_subtypes
+    from asdsubtype.trials import HierarchicalTrialModel, compare_splits
 
 __all__ = [
     "BaseSubtyper",
@@ -35,6 +36,7 @@ __all__ = [
     "Evidence",
     "ForestImputer",
     "GapStatisticSelector",
+    "HierarchicalTrialModel",
     "MissingnessFilter",
     "NetworkEnrichment",
     "NormativeDeviation",
@@ -49,6 +51,7 @@ __all__ = [
     "atypicality_probability",
     "clauses",
     "cluster",
+    "compare_splits",
     "datasets",
     "find_subtypes",
     "metrics",
@@ -58,6 +61,7 @@ __all__ = [
     "read_freesurfer",
     "read_maps",
     "threshold_deviations",
+    "trials",
     "write_map",
 ]
 
@@ -69,6 +73,7 @@ _HOMES = {
     "Evidence": "evidence",
     "ForestImputer": "forest",
     "GapStatisticSelector": "selection",
+    "HierarchicalTrialModel": "trials",
     "MissingnessFilter": "forest",
     "NetworkEnrichment": "networks",
     "NormativeDeviation": "normative",
@@ -81,6 +86,7 @@ _HOMES = {
     "ValidityIndexVote": "selection",
     "atypicality_index": "normative",
     "atypicality_probability": "normative",
+    "compare_splits": "trials",
     "find_subtypes": "study",
     "read_cohort": "io",
     "read_freesurfer": "io",

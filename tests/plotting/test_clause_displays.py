@@ -23,7 +23,9 @@ def test_the_box_holds_just_the_matching_participants(fitted):
     inside = ((display.limits_[:, 0] <= points) & (points <= display.limits_[:, 1])).all(axis=1)
     assert_array_equal(inside, display.clause.matches(X[y == 1]))
     with pytest.raises(ValueError, match="two or three terms"):
-        plotting.ClauseBoxDisplay.from_estimator(model, X, y, clause=model.clauses_.index[-1])
+        plotting.ClauseBoxDisplay.from_estimator(
+            model, X, y, clause=model.clauses_["order"].idxmin()
+        )
 
 
 def test_points_and_bars_count_the_clauses(fitted):

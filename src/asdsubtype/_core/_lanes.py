@@ -92,6 +92,11 @@ def lane_sum(vector: Vector) -> float:
     return vector.sum()
 
 
+def lane_product(vector: Vector) -> float:
+    """Multiply the lanes."""
+    return vector.prod()
+
+
 def lane_min(vector: Vector) -> float:
     """Find the least lane."""
     return vector.min()
@@ -294,4 +299,5 @@ _lanewise(minimum, 2, _lesser)
 _lanewise(maximum, 2, _llvm("maxnum", "nnan"))
 _lanewise(root, 1, _llvm("sqrt"))
 _reduction(lane_sum, _sum)
+_reduction(lane_product, ir.IRBuilder.fmul)
 _reduction(lane_min, _lesser)

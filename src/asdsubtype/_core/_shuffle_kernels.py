@@ -22,11 +22,18 @@ def random_integers(n: int, shape: tuple[int, int], rng: np.random.Generator) ->
 
 
 @inlined
-def random_below(state: np.uint64, n: int) -> tuple[np.uint64, np.uint32]:
-    """Advance a SplitMix64 generator. Give its state, and a whole number below `n`."""
+def random_bits(state: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """Advance a SplitMix64 generator. Give its state, and 64 random bits."""
     state += np.uint64(0x9E3779B97F4A7C15)
     z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state, z ^ (z >> np.uint64(31))
+
+
+@inlined
+def random_below(state: np.uint64, n: int) -> tuple[np.uint64, np.uint32]:
+    """Give the generator's next state, and a whole number below `n`."""
+    state, z = random_bits(state)
     return state, np.uint32(((z >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32))
 
 

@@ -6,11 +6,19 @@ from asdsubtype.datasets._cortical_maps import make_cortical_maps
 from asdsubtype.datasets._interactions import make_interaction
 from asdsubtype.datasets._one_population import ONE_POPULATION_SHAPES, make_one_population
 from asdsubtype.datasets._subtypes import SUBTYPE_PATTERNS, make_subtypes
+from asdsubtype.datasets._transitive import (
+    TRANSITIVE_DIAGNOSES,
+    critical_pairs,
+    make_transitive_inference,
+    transitive_schedule,
+)
 
 __all__ = [
     "ACHIEVEMENT_SCORES",
     "ONE_POPULATION_SHAPES",
     "SUBTYPE_PATTERNS",
+    "TRANSITIVE_DIAGNOSES",
+    "critical_pairs",
     "make_achievement_cohort",
     "make_case_control",
     "make_connectomes",
@@ -18,4 +26,6 @@ __all__ = [
     "make_interaction",
     "make_one_population",
     "make_subtypes",
+    "make_transitive_inference",
+    "transitive_schedule",
 ]

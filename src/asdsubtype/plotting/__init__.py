@@ -14,6 +14,7 @@ from asdsubtype.plotting._feature_frequency import FeatureFrequencyDisplay
 from asdsubtype.plotting._gap_curve import GapCurveDisplay
 from asdsubtype.plotting._index_curves import IndexCurvesDisplay
 from asdsubtype.plotting._membership_flow import MembershipFlowDisplay
+from asdsubtype.plotting._model_weights import ModelWeightsDisplay
 from asdsubtype.plotting._null import NullDisplay
 from asdsubtype.plotting._percentile_radar import PercentileRadarDisplay
 from asdsubtype.plotting._profile import ProfileDisplay
@@ -23,6 +24,8 @@ from asdsubtype.plotting._separation import SeparationDisplay
 from asdsubtype.plotting._site_calibration import SiteCalibrationDisplay
 from asdsubtype.plotting._subgroup_accuracy import SubgroupAccuracyDisplay
 from asdsubtype.plotting._subtype_deviations import SubtypeDeviationDisplay
+from asdsubtype.plotting._trial_curves import TrialCurveDisplay
+from asdsubtype.plotting._trial_estimates import ParticipantDisplay, PopulationDisplay
 from asdsubtype.plotting._votes import VotesDisplay
 
 __all__ = [
@@ -39,8 +42,11 @@ __all__ = [
     "GapCurveDisplay",
     "IndexCurvesDisplay",
     "MembershipFlowDisplay",
+    "ModelWeightsDisplay",
     "NullDisplay",
+    "ParticipantDisplay",
     "PercentileRadarDisplay",
+    "PopulationDisplay",
     "PpvCoverageDisplay",
     "ProfileDisplay",
     "ProximityDisplay",
@@ -49,5 +55,6 @@ __all__ = [
     "SiteCalibrationDisplay",
     "SubgroupAccuracyDisplay",
     "SubtypeDeviationDisplay",
+    "TrialCurveDisplay",
     "VotesDisplay",
 ]

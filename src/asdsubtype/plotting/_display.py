@@ -64,6 +64,13 @@ def style_of(group: Any, position: int) -> tuple[str, str]:
     return GREY if group == "controls" else colour_of(position), as_text(str(group))
 
 
+def draw_intervals(ax: Axes, places: Any, table: Any, colour: Any) -> Any:
+    """Draw means on thick 80% and thin 95% intervals, and give the line that holds the means."""
+    for level, width in ((95, 1), (80, 3.5)):
+        ax.vlines(places, table[f"low_{level}"], table[f"high_{level}"], colour, linewidth=width)
+    return ax.plot(places, table["mean"], "o", color="white", markeredgecolor="k", markersize=4)[0]
+
+
 def as_text(name: str) -> str:
     """Keep a legend from reading a user's name as mathematics."""
     return name.replace("$", r"\$")

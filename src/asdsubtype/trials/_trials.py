@@ -1,0 +1,223 @@
+"""Turn a long table of trials into the arrays of the model, or say what prevents it."""
+
+import warnings
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asdsubtype._core import (
+    Floats,
+    Ints,
+    Levels,
+    check_aligned,
+    check_scores,
+    encode_labels,
+    find_column,
+    listing,
+    refuse_missing_codes,
+    require_frame,
+)
+from asdsubtype.trials._terms import Terms
+
+FEWEST_IN_POOL = 10
+# So many equal values of a continuous outcome are a fault in the recording.
+MOST_EQUAL_TRIALS = 5
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Trials sorted by participant, on the internal scale.
+
+    Attributes
+    ----------
+    people : ndarray of shape (n_trials,)
+    pools : ndarray of shape (n_participants,)
+    diagnoses : ndarray of shape (n_participants, n_diagnoses)
+    order : ndarray of shape (n_trials,)
+        Each trial's row in the caller's table.
+    """
+
+    X: Floats
+    y: Floats
+    people: Ints
+    pools: Ints
+    diagnoses: Floats
+    order: Ints
+
+    def sums(self, values: Floats) -> Floats:
+        """Add up values over each participant's trials."""
+        return np.add.reduceat(values, np.flatnonzero(np.diff(self.people, prepend=-1)))
+
+    def cross_products(self, columns: Floats) -> Floats:
+        """Give each participant's matrix of sums of products."""
+        return np.stack([self.sums(columns * column[:, None]) for column in columns.T], axis=1)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What was learnt from the table in `fit`: names, levels and scales."""
+
+    terms: Terms
+    family: str
+    centre: float
+    scale: float
+    participants: pd.Index
+    diagnoses: pd.Index
+    split_by: Hashable | None
+    pools: pd.Index
+
+    @classmethod
+    def learn(
+        cls,
+        data: Any,
+        y: Any,
+        *,
+        formula: str,
+        participant: Hashable,
+        diagnoses: list[Hashable],
+        split_by: Hashable | None,
+        family: str,
+        check_codes: bool,
+    ) -> tuple["Layout", Trials]:
+        """Check a table, and give its layout and its trials."""
+        table = with_column(require_frame(data), participant)
+        values = read_outcome(data, y, family, check_codes)
+        people, ids = coded(table, participant)
+        if len(ids) < 2:
+            raise ValueError(f"Column {participant!r} holds {len(ids)} participant(s). Give more.")
+        terms = Terms.learn(formula, table, check_codes)
+        split_by = None if split_by is None else find_column(table, split_by)
+        names = pd.Index([find_column(table, name) for name in diagnoses], dtype=object).unique()
+        for name in {ids.name, split_by, *names} & terms.columns:
+            raise ValueError(
+                f"Column {name!r} is in the formula, whose terms vary from trial to trial, and is "
+                "also the participant, a diagnosis or split_by. Give it one role."
+            )
+        pools, pool_names = _pools(table, split_by, people, ids)
+        names = names[names != split_by]
+        flags = read_diagnoses(table, names, people, ids)
+        for name in names[np.ptp(flags, axis=0) == 0]:
+            raise ValueError(f"Diagnosis {name!r} is the same for everyone. Leave it out.")
+        centre, scale = (0.0, 1.0) if family == "bernoulli" else _scale(values, people, ids)
+
+        X, values = terms.scaled(table), (values - centre) / scale
+        order = np.lexsort((values, *X.T, people))  # so that the order of a file changes nothing
+        layout = cls(terms, family, centre, scale, ids, names, split_by, pool_names)
+        return layout, Trials(X[order], values[order], people[order], pools, flags, order)
+
+
+def with_column(table: pd.DataFrame, name: Hashable) -> pd.DataFrame:
+    """Bring a column out of the index, if that is where it is."""
+    if name not in table.columns and name is not None and name in table.index.names:
+        table = table.copy(deep=False)
+        table[name] = table.index.get_level_values(name)  # type: ignore[arg-type]
+    return table
+
+
+def coded(table: pd.DataFrame, name: Hashable) -> tuple[Ints, pd.Index]:
+    """Number the values of a complete column, such as the IDs, and give them in that order."""
+    name = find_column(table, name)
+    codes, values = encode_labels(table[name], f"Column {name!r}")
+    return codes, values.rename(name)
+
+
+def read_outcome(data: Any, y: Any, family: str, check_codes: bool) -> Floats:
+    """Give the outcome, which may be a column's name, as 0 and 1, logarithms, or as it is."""
+    table = require_frame(data)
+    if y is None:
+        raise ValueError("y is None. Give each trial's outcome, or the name of its column.")
+    if isinstance(y, str):
+        y = table[find_column(table, y)]
+    else:
+        check_aligned(data, y, "y")
+    name = getattr(y, "name", None) or "y"
+    column = y.array if isinstance(y, pd.Series) else np.ravel(y)
+    scores = check_scores(pd.DataFrame({name: column}, table.index), allow_missing=True)
+    values = scores.values[:, 0]
+    faults = [(np.isnan(values), "Leave out those trials")]
+    if family == "bernoulli":
+        remedy = 'Accuracy must be 0 or 1. For reaction times, set family="lognormal"'
+        faults.append((~np.isin(values, [0, 1]), remedy))
+    elif family == "lognormal":
+        faults.append((values <= 0, "Reaction times must be above 0. Leave out those trials"))
+    for is_bad, remedy in faults:
+        if is_bad.any():
+            raise ValueError(
+                f"Column {name!r} holds {values[is_bad][0]:g} in row {table.index[is_bad][0]} "
+                f"({is_bad.sum()} such rows in all). {remedy}."
+            )
+    if check_codes and family != "bernoulli":
+        refuse_missing_codes(scores, outliers_expected=True)
+    return np.log(values) if family == "lognormal" else values
+
+
+def per_participant(column: pd.Series, people: Ints, ids: pd.Index) -> pd.Series:
+    """Reduce a column that must not vary within a participant."""
+    codes = Levels.of(column).codes(column)
+    firsts = np.unique(people, return_index=True)[1]
+    for row in np.flatnonzero(codes != codes[firsts][people]):
+        own = column.iloc[np.array([firsts[people[row]], row])].tolist()
+        raise ValueError(
+            f"Column {column.name!r} varies within participant {ids.tolist()[people[row]]!r}, who "
+            f"has {listing(own)}. It must describe the participant: correct it, or put it in the "
+            "formula."
+        )
+    return column.iloc[firsts].set_axis(ids)
+
+
+def read_flags(column: pd.Series) -> Floats:
+    """Require a diagnosis to be coded as 0 and 1, or False and True."""
+    flags = Levels(pd.Index([0, 1])).codes(column)
+    for value in column[flags < 0].tolist():
+        raise ValueError(
+            f"Diagnosis {column.name!r} holds {value!r}. Code it as 1 or True for those who have "
+            "it, and 0 or False for the others."
+        )
+    return flags.astype(float)
+
+
+def read_diagnoses(table: pd.DataFrame, names: Any, people: Ints, ids: pd.Index) -> Floats:
+    """Give (n_participants, n_diagnoses) indicators."""
+    columns = [
+        read_flags(per_participant(table[find_column(table, n)], people, ids)) for n in names
+    ]
+    return np.reshape(columns, (-1, len(ids))).T
+
+
+def _pools(
+    table: pd.DataFrame, name: Hashable | None, people: Ints, ids: pd.Index
+) -> tuple[Ints, pd.Index]:
+    if name is None:
+        return np.zeros(len(ids), int), pd.Index(["all"], name="pool")
+    column = per_participant(table[name], people, ids)
+    is_declared = isinstance(column.dtype, pd.CategoricalDtype)
+    levels = Levels(column.cat.categories) if is_declared else Levels.of(column)
+    pools = levels.codes(column)
+    sizes = pd.Series(np.bincount(pools, minlength=len(levels.names)), levels.names)
+    if len(sizes) < 2 or sizes.min() < 2:
+        raise ValueError(
+            f"Splitting by {name!r} leaves a pool empty, or with one participant: the sizes are "
+            f"{dict(list(sizes.items())[:10])}. Split by a column with two or more groups, and "
+            "drop any unused categories."
+        )
+    if sizes.min() < FEWEST_IN_POOL:
+        warnings.warn(
+            f"Splitting by {name!r} leaves a pool of {sizes.min()}, whose variances will mostly "
+            "reflect the priors.",
+            stacklevel=5,
+        )
+    return pools, levels.names.rename("pool")
+
+
+def _scale(values: Floats, people: Ints, ids: pd.Index) -> tuple[float, float]:
+    own = pd.Series(values).groupby(people)
+    is_flat = (own.min() == own.max()) & (own.size() > MOST_EQUAL_TRIALS)
+    if is_flat.any() or np.ptp(values) == 0:
+        raise ValueError(
+            f"y never varies for participant {ids.tolist()[is_flat.argmax()]!r}, so it has no "
+            "noise to model. Leave out their trials."
+        )
+    return float(np.sort(values).mean()), float(np.sort(values).std())
