@@ -60,7 +60,7 @@ def test_level_holds_with_a_shift_and_with_unequal_trials(fewer_trials):
         estimates[:, 0] += flags[:, 0]
         arguments = estimates, n_trials, 1.0 * flags, list(1 * flags.T), [False] * 3
         declared.append(split_pvalues(*arguments, Resampler(seed), 99)[1].min() <= 0.05)
-    assert 0.03 < np.mean(declared) < 0.062
+    assert np.mean(declared) == pytest.approx(0.05, abs=0.017)  # three standard errors
 
 
 def test_overlap_is_exact(reference, reference_trials):
