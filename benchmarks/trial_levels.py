@@ -11,7 +11,7 @@ from asdsubtype.datasets import make_transitive_inference
 
 OUTCOMES = {"correct": "bernoulli", "rt": "lognormal"}
 SCENARIOS = {
-    "No split": (0, 0, False, 500),
+    "No split": (0, 0, False, 300),
     "No split; most with ASD stop half-way": (0, 0, True, 200),
     "The paper's learning rate; speeding by 0.002": (0.0088, 0.002, False, 100),
     "Twice both": (0.0176, 0.004, False, 100),
@@ -21,13 +21,13 @@ TRUTHS = {"correct": [0.567, -0.0003, 0.1], "rt": [6.81, -0.002, 0]}
 
 
 def declares(seed, learning_gap, speeding_gap, stop_early):
-    warnings.simplefilter("ignore")  # the test does not use the chains, so they are cut short
+    warnings.simplefilter("ignore")  # the test needs only rough chains, so they are cut short
     trials = make_transitive_inference(
         learning_gap=learning_gap, speeding_gap=speeding_gap, random_state=seed
     )
     if stop_early:
         trials = trials.query("ASD == 0 or t < 42 or IQ > 112")
-    short = {"n_chains": 1, "n_warmup": 0, "n_draws": 20, "max_draws": 20, "random_state": seed}
+    short = {"n_chains": 1, "n_draws": 300, "max_draws": 300, "random_state": seed}
     models = {y: HierarchicalTrialModel.from_paper(family=f, **short) for y, f in OUTCOMES.items()}
     return [
         compare_splits(m, trials, y, n_permutations=999).split is not None

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from scipy.special import expit
 
 from asdsubtype import HierarchicalTrialModel, compare_splits
-from asdsubtype._core import Resampler
 from asdsubtype.datasets import (
     TRANSITIVE_DIAGNOSES,
     critical_pairs,
@@ -14,7 +14,6 @@ from asdsubtype.datasets import (
 )
 from asdsubtype.trials import bootstrap_means, comorbidity_overlap
 from asdsubtype.trials._loo import psis_loo, stacking_weights
-from asdsubtype.trials._split_test import split_pvalues
 
 
 def test_psis_and_stacking_are_rs(reference):
@@ -50,17 +49,25 @@ def test_a_real_split_is_declared_and_a_plain_shift_is_not():
     )
 
 
-@pytest.mark.parametrize("fewer_trials", [1, 4])
-def test_level_holds_with_a_shift_and_with_unequal_trials(fewer_trials):
-    rng, declared = np.random.default_rng(0), []
-    for seed in range(1500):
-        flags = rng.permuted(np.tile(np.arange(40) < 18, (3, 1)), axis=1).T
-        n_trials = 84 // np.where(flags[:, 0] & (rng.random(40) < 0.7), fewer_trials, 1)
-        estimates = rng.normal(size=(40, 4)) / np.sqrt(n_trials)[:, None]
-        estimates[:, 0] += flags[:, 0]
-        arguments = estimates, n_trials, 1.0 * flags, list(1 * flags.T), [False] * 3
-        declared.append(split_pvalues(*arguments, Resampler(seed), 99)[1].min() <= 0.05)
-    assert np.mean(declared) == pytest.approx(0.05, abs=0.017)  # three standard errors
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("fault", ["ceiling", "fewer trials"])
+def test_a_diagnosis_that_only_makes_estimates_noisier_is_no_split(fault):
+    ids, declared = np.repeat(np.arange(60), 60), 0
+    for rng in map(np.random.default_rng, range(20)):
+        trials = pd.DataFrame({"id": ids, "x": rng.normal(size=ids.size), "ASD": ids % 2})
+        logits = rng.normal([4, -1], [0.4, 0.15], (60, 2))[ids]
+        linear = (
+            logits[:, 0]
+            + logits[:, 1] * trials["x"]
+            - (2 * trials["ASD"] if fault == "ceiling" else 3)
+        )
+        trials["y"] = rng.random(ids.size) < expit(linear)
+        trials = trials[(fault == "ceiling") | (trials["ASD"] == 0) | (trials.index % 4 == 0)]
+        model = HierarchicalTrialModel("x", diagnoses="ASD", n_chains=1, n_draws=200, max_draws=200)
+        declared += (
+            compare_splits(model, trials, "y", n_permutations=199, random_state=0).split is not None
+        )
+    assert declared <= 3
 
 
 def test_overlap_is_exact(reference, reference_trials):

@@ -175,6 +175,12 @@ def put(column, value):
         ({"formula": "t + c"}, TRIALS.assign(c=3), "correct", "'c' is constant"),
         ({"formula": "np.log(t)"}, TRIALS, "correct", "holds infinity"),
         ({"formula": "t + ASD", "split_by": "ASD"}, TRIALS, "correct", "one role"),
+        (
+            {"diagnoses": ["ASD", "TD"]},
+            TRIALS.assign(TD=1 - TRIALS["ASD"]),
+            "correct",
+            "'TD' follows",
+        ),
         ({}, put("t", np.nan), "correct", "'t' holds NaN.*row 7"),
         ({}, put("id", None), "correct", "'id' is missing"),
         ({}, TRIALS, TRIALS["correct"][::-1], "another index"),
@@ -183,6 +189,12 @@ def put(column, value):
 def test_bad_input_is_named(parameters, table, y, message):
     with pytest.raises(ValueError, match=message):
         model(**parameters).fit(table, y)
+
+
+def test_transforms_and_dotted_names():
+    table = TRIALS.rename(columns={"distance": "rank.gap"})
+    fit = model("scale(t) + rank.gap + I(`rank.gap` ** 2)").fit(table, "correct")
+    assert_allclose(fit.predict(table[:3]), fit.predict(table)[:3])
 
 
 def test_new_levels_and_bad_priors_are_refused():

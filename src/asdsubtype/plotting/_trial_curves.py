@@ -56,7 +56,7 @@ class TrialCurveDisplay(Display):
     def _draw(self, ax: Axes) -> None:
         self.lines_, self.points_ = {}, {}
         for position, (pool, curve) in enumerate(self.curves.items()):
-            places = [as_text(x) if isinstance(x, str) else x for x in curve.index]
+            places = [as_text(x) if isinstance(x, str) else x for x in curve.index.tolist()]
             colour, marker = colour_of(position), MARKERS[position % len(MARKERS)]
             for level in (95, 80):
                 ax.fill_between(

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,10 @@ from asdsubtype._core import (
 from asdsubtype.evidence import ALPHA
 from asdsubtype.trials._loo import RELIABLE_SHAPE, stacking_weights
 from asdsubtype.trials._model import HierarchicalTrialModel
-from asdsubtype.trials._split_test import split_pvalues
+from asdsubtype.trials._prediction import Forecast
+from asdsubtype.trials._split_test import SplitTest
 
-POOLED, FEWEST_TESTED = "pooled", 6
+POOLED, FEWEST_TESTED, MOST_DRAWS = "pooled", 6, 2000
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,7 +84,9 @@ def compare_splits(
     """Fit one pool and each split, and test whether any split is real.
 
     The null hypothesis is that a diagnosis shifts the intercept and does nothing else. It is tested
-    by shuffling participants, each fitted alone. Stacking weights only describe: in data with no
+    on participants fitted alone, against both shuffles and cohorts from the pooled model.
+
+    Stacking weights only describe: in data with no
     split, some split often has the largest.
 
     Parameters
@@ -129,12 +132,16 @@ def compare_splits(
         for name, column in ({POOLED: None} | dict(zip(names, names, strict=True))).items()
     }
     table = _described({name: fit.loo(trials, y) for name, fit in models.items()})
-    strengths, pvalues = _tested(models, resampler, n_permutations)
+    strengths, pvalues = _tested(models, trials, y, resampler, n_permutations)
     table.insert(0, "strength", np.append(np.nan, strengths))
     table.insert(0, "pvalue", np.append(np.nan, pvalues))
     table["converged"] = [fit.converged_ for fit in models.values()]
     return SplitComparison(
-        table["strength"].idxmax() if pvalues.min() <= ALPHA else None, table, models
+        table.sort_values(["pvalue", "strength"], ascending=[True, False]).index[0]
+        if pvalues.min() <= ALPHA
+        else None,
+        table,
+        models,
     )
 
 
@@ -155,9 +162,14 @@ def _described(fits: dict[Any, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _tested(
-    models: dict[Any, HierarchicalTrialModel], resampler: Resampler, n_permutations: int
+    models: dict[Any, HierarchicalTrialModel],
+    data: Any,
+    y: Any,
+    resampler: Resampler,
+    n_permutations: int,
 ) -> Any:
     pooled, *split = models.values()
+    layout, trials = pooled._read(data, y)
     estimates, people = np.hstack(pooled._alone), pooled.participants_
     rows = ~np.isnan(estimates[:, 0])
     if rows.sum() < FEWEST_TESTED:
@@ -172,12 +184,14 @@ def _tested(
             "determine every term.",
             stacklevel=3,
         )
-    return split_pvalues(
-        estimates[rows],
-        people["n_trials"].to_numpy()[rows],
-        people.iloc[:, 2:].to_numpy(float)[rows],
-        [pd.factorize(fit.participants_["pool"][rows])[0] for fit in split],
+    test = SplitTest.of(
+        rows,
+        trials.diagnoses,
+        [pd.factorize(fit.participants_["pool"])[0] for fit in split],
         [name not in pooled.diagnoses_ for name in list(models)[1:]],
-        resampler,
-        n_permutations,
     )
+    strangers = replace(layout, participants=layout.participants[:0])
+    forecast = Forecast.of(
+        data, strangers, pooled.posterior_, MOST_DRAWS, resampler.rng("strangers")
+    )
+    return test.run(estimates, trials, forecast, resampler, n_permutations)

@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Hashable, Iterable
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -30,7 +32,7 @@ from asdsubtype.trials._posterior import AXES, flattened, intervals
 from asdsubtype.trials._prediction import Forecast
 from asdsubtype.trials._priors import Priors
 from asdsubtype.trials._sampler import Data
-from asdsubtype.trials._trials import Layout, read_outcome
+from asdsubtype.trials._trials import Layout, Trials, read_outcome
 
 DRAWS_TO_AVERAGE, MOST_RETURNED = 4000, 250_000_000
 
@@ -160,16 +162,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         """
         self._check_parameters()
         self.__dict__.pop("posterior_", None)  # a refit that fails must not pass for the one before
-        layout, trials = Layout.learn(
-            X,
-            y,
-            formula=self.formula,
-            participant=self.participant,
-            diagnoses=as_list(self.diagnoses),
-            split_by=self.split_by,
-            family=self.family,
-            check_codes=self.check_codes,
-        )
+        layout, trials = self._read(X, y)
         is_logistic, q = self.family == "bernoulli", trials.X.shape[1]
         _check_size(self.n_chains * self.n_draws * trials.pools.size * (q + 1), "Lower n_draws")
         data = Data.of(trials, self.priors or Priors(), is_logistic, not self.prior_only)
@@ -226,6 +219,11 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         values = _posterior.raw_coefficients(self._alone[0], self._layout)
         if shrunk:
             values = self.posterior_["participant"].mean(axis=(0, 1))
+        elif np.isnan(values).all():
+            raise ValueError(
+                "No participant's own trials determine every term, as when a predictor varies only "
+                "between participants. Leave it out of the formula."
+            )
         return pd.DataFrame(values, self.participants_.index, self.terms_)
 
     def contrasts(self) -> pd.DataFrame:
@@ -259,6 +257,10 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         j = 0 if term is None else self.terms_.get_loc(find_column(self.terms_, term))
         draws = flattened(self.posterior_["participant"][..., j], DRAWS_TO_AVERAGE)
         rng = Resampler(self._seed).rng("correlation")
+        if len(score) == self.participants_["n_trials"].sum() > len(self.participants_):
+            raise ValueError(
+                'score has a value for each trial. Give one by ID, with groupby("id").first().'
+            )
         return _results.correlation(draws, score, self.participants_.index, self.check_codes, rng)
 
     def predict(self, X: Any) -> Floats:
@@ -334,7 +336,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         return _results.curves(forecast, X, values, by, n_bins, self._layout)
 
     def to_arviz(self) -> Any:
-        """Give the posterior as an xarray DataTree, which ArviZ reads. It needs xarray."""
+        """Give the posterior as ArviZ wants it: a DataTree, or an InferenceData before ArviZ 1."""
         check_is_fitted(self)
         try:
             import xarray
@@ -346,7 +348,10 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         coords = {axis: index.tolist() for axis, index in names.items()}
         coords |= {"chain": list(range(n_chains)), "draw": list(range(n_draws))}
         arrays = {k: (("chain", "draw", *AXES[k]), v) for k, v in self.posterior_.items() if v.size}
-        return xarray.DataTree.from_dict({"posterior": xarray.Dataset(arrays, coords)})
+        tree = xarray.DataTree.from_dict({"posterior": xarray.Dataset(arrays, coords)})
+        # Before version 1, ArviZ has a container of its own.
+        arviz = import_module("arviz") if find_spec("arviz") else None
+        return arviz.from_datatree(tree) if arviz and hasattr(arviz, "from_datatree") else tree
 
     def verdict(self) -> str:
         """Say in words what was fitted, and whether the chains converged."""
@@ -369,6 +374,18 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
             check_count(name, getattr(self, name), least)
         if self.max_draws is not None:
             check_count("max_draws", self.max_draws, self.n_draws)
+
+    def _read(self, X: Any, y: Any) -> tuple[Layout, Trials]:
+        return Layout.learn(
+            X,
+            y,
+            formula=self.formula,
+            participant=self.participant,
+            diagnoses=as_list(self.diagnoses),
+            split_by=self.split_by,
+            family=self.family,
+            check_codes=self.check_codes,
+        )
 
     def _forecast(
         self, X: Any, most_draws: int, rng: np.random.Generator | None = None, **options: bool

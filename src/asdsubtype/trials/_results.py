@@ -99,12 +99,17 @@ def curves(
     column, pools = table[find_column(table, by)], np.zeros(len(table), int)
     if layout.split_by is not None:
         pools = Levels(layout.pools).codes(table[find_column(table, layout.split_by)])
-    places: Any = column.to_numpy()
+        if (pools < 0).any():
+            raise ValueError(
+                f"Column {layout.split_by!r} must hold the pools of fit: "
+                f"{listing(layout.pools.tolist())}."
+            )
+    places: Any = column.array  # a category keeps its order
     if column.dtype.kind in "iuf" and column.nunique() > n_bins:
         places = check_scores(column.to_frame()).values[:, 0]
         bins = pd.qcut(places, n_bins, labels=False, duplicates="drop")
         places = pd.Series(places).groupby(bins).transform("mean").to_numpy()
-    grouped = pd.Series(y).groupby([pools, places], dropna=False)
+    grouped = pd.Series(y).groupby([pools, places], dropna=False, observed=True)
     cells, sizes = grouped.ngroup().to_numpy(), grouped.size()
     totals = np.zeros((len(sizes), forecast.n_draws))
     for rows, linear, _ in forecast.blocks():
@@ -131,5 +136,6 @@ def verdict(posterior: Posterior, participants: pd.DataFrame, diagnostics: pd.Da
     return (
         f"{fitted} did NOT converge, so do not rely on the results: {figures}, where under "
         f"{MOST_RHAT} and {FEWEST_EFFECTIVE} or more are needed. The first to fail is "
-        f"{passed.idxmin()}. Raise max_draws, or use fewer terms."
+        f"{passed.idxmin()}. Raise max_draws, or use fewer terms. A pool that never errs "
+        "cannot be fitted."
     )

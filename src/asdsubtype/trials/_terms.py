@@ -1,5 +1,8 @@
 """A formula's columns, in the user's units and on the scale of the priors."""
 
+import ast
+import builtins
+import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +11,7 @@ import numpy as np
 import pandas as pd
 from formulaic import Formula
 from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.transforms import TRANSFORMS
 
 from asdsubtype._core import (
     Floats,
@@ -24,6 +28,7 @@ from asdsubtype._core import (
 # Each participant has a coefficient for each, and the work grows as the cube of their number.
 MOST_TERMS = 20
 IN_SPAN = 1e-6
+QUOTED = re.compile("`([^`]*)`")
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Terms:
                 raise FormulaicError("it must list only predictors, and keep the intercept")
             levels = {
                 name: _levels(table, name, check_codes)
-                for name in sorted(parsed.required_variables)
+                for name in sorted(_columns_in(parsed, table))
             }
             matrix = _evaluated(parsed, _inputs(table, levels))
         except (FormulaicError, SyntaxError) as error:
@@ -92,6 +97,20 @@ class Terms:
     def scaled(self, table: pd.DataFrame) -> Floats:
         """Give them on the internal scale."""
         return self.raw(table) @ self.to_raw
+
+
+def _columns_in(formula: Any, table: pd.DataFrame) -> set[str]:
+    """Name a formula's columns. formulaic's own list fails on scale(x), and on names with dots."""
+    names = set()
+    for factor in (factor for term in formula for factor in term.factors):
+        if factor.eval_method.value == "lookup":
+            names.add(factor.expr)
+        elif factor.eval_method.value == "python":
+            nodes = ast.walk(ast.parse(QUOTED.sub("0", factor.expr)))
+            words = {node.id for node in nodes if isinstance(node, ast.Name)}
+            known = {word for word in words if word in TRANSFORMS or hasattr(builtins, word)}
+            names |= set(QUOTED.findall(factor.expr)) | (words - (known - set(table)))
+    return names
 
 
 def _levels(table: pd.DataFrame, name: str, check_codes: bool) -> Levels | None:

@@ -14,6 +14,7 @@ from asdsubtype._core import (
     Levels,
     check_aligned,
     check_scores,
+    dependent_column,
     encode_labels,
     find_column,
     listing,
@@ -101,6 +102,10 @@ class Layout:
         flags = read_diagnoses(table, names, people, ids)
         for name in names[np.ptp(flags, axis=0) == 0]:
             raise ValueError(f"Diagnosis {name!r} is the same for everyone. Leave it out.")
+        described = np.column_stack([np.eye(len(pool_names))[pools][:, 1:], flags])
+        quoted = [repr(name) for name in [split_by] * (len(pool_names) - 1) + names.tolist()]
+        if 1 < described.shape[1] < len(ids) and (cause := dependent_column(described, quoted)):
+            raise ValueError(f"The diagnoses cannot be told apart, because {cause}. Leave it out.")
         centre, scale = (0.0, 1.0) if family == "bernoulli" else _scale(values, people, ids)
 
         X, values = terms.scaled(table), (values - centre) / scale
