@@ -35,7 +35,7 @@ def test_gaps_are_reported(tmp_path, old, new, message):
 @pytest.mark.parametrize(
     ("right", "message"),
     [
-        (RIGHT.replace("1400000", "1300000"), "'eTIV' is 1.3e.06 for '008' in rh.csv"),
+        (RIGHT.replace("1400000", "1300000"), "'eTIV' is 1300000.0 for '008' in rh.csv"),
         (RIGHT.replace("\n00", "\nsub-"), "no ID in common"),
         (RIGHT.replace("008", "007"), "rh.csv: .*repeated IDs"),
         (RIGHT.replace("2.8", "failed"), "rh.csv: .*'failed'"),

@@ -127,7 +127,7 @@ def test_files_too_large_are_refused(read, monkeypatch, limit):
         read(CLEAN)
 
 
-@pytest.mark.parametrize(("name", "remedy"), [("cohort.sav", r"\.csv"), ("cohort.xlsx", r"\.xlsx")])
+@pytest.mark.parametrize(("name", "remedy"), [("cohort.rds", r"\.csv"), ("cohort.xlsx", r"\.xlsx")])
 def test_other_formats_are_refused(tmp_path, name, remedy):
     (tmp_path / name).write_bytes(b"$FL2" + bytes(range(32)) * 20)
     with pytest.raises(ValueError, match=f"Save it.* as {remedy}"):

@@ -1,5 +1,6 @@
 """Simulated cohorts whose truth is known."""
 
+from asdsubtype.datasets._abide import Abide, fetch_abide
 from asdsubtype.datasets._achievement import ACHIEVEMENT_SCORES, make_achievement_cohort
 from asdsubtype.datasets._case_control import make_case_control, make_connectomes
 from asdsubtype.datasets._cortical_maps import make_cortical_maps
@@ -18,7 +19,9 @@ __all__ = [
     "ONE_POPULATION_SHAPES",
     "SUBTYPE_PATTERNS",
     "TRANSITIVE_DIAGNOSES",
+    "Abide",
     "critical_pairs",
+    "fetch_abide",
     "make_achievement_cohort",
     "make_case_control",
     "make_connectomes",

@@ -41,7 +41,8 @@ def read_cohort(
     Parameters
     ----------
     path : str or path
-        Delimited text, or an Excel workbook (.xlsx, which needs openpyxl).
+        Delimited text, NDA downloads included; Excel (.xlsx, which needs openpyxl); SPSS (.sav,
+        which needs pyreadstat); or Stata (.dta).
     id : str, default=None
         The column of participant IDs, in any letter case. They are kept as text, and must be
         present and distinct. Without it, rows are numbered from 0.

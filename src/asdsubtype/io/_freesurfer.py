@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from asdsubtype._core import as_list, listing, refuse_non_numeric
 from asdsubtype.io._cohort import typed_table
+from asdsubtype.io._join import join_tables
 from asdsubtype.io._layout import find_table
 from asdsubtype.io._rows import read_rows
 
@@ -59,33 +59,18 @@ def read_freesurfer(
     [3.1, 3.2]
     """
     files = [Path(path).expanduser() for path in as_list(paths)]
-    if not files:
-        raise ValueError("paths is empty. Name at least one table.")
-    tables = [_read(file, missing_values) for file in files]
-    ids = pd.Index(dict.fromkeys(id for table in tables for id in table.index), name="id")
-    columns: dict[Any, pd.Series] = {}
-    for file, table in zip(files, tables, strict=True):
-        if not table.index.isin(tables[0].index).any():
-            raise ValueError(
-                f"{file.name} ({listing(table.index, 3)}) has no ID in common with {files[0].name} "
-                f"({listing(tables[0].index, 3)}). Tables are joined side by side: to stack "
-                "cohorts, read each alone and use pandas.concat."
-            )
-    for file, table in zip(files, tables, strict=True):
-        if absent := ids[~ids.isin(table.index)].tolist():
-            message = (
-                f"{file.name} lacks {len(absent)} participants, who get NaN: {listing(absent)}."
-            )
-            warnings.warn(message, stacklevel=2)
-        for name, column in table.reindex(ids).items():
-            if summaries or not SUMMARIES.search(str(name)):
-                columns[name] = _merged(columns.get(name), column, file)
-    table = pd.DataFrame(columns, ids)
+    names = [f.name if [g.name for g in files].count(f.name) == 1 else str(f) for f in files]
+    tables = [_read(file, missing_values).rename_axis("id") for file in files]
+    if not summaries:
+        tables = [
+            t.drop(columns=[name for name in t if SUMMARIES.search(str(name))]) for t in tables
+        ]
+    table = join_tables(dict(zip(names, tables, strict=True)))
     if (failed := table.filter(regex="(?i)thickness") == 0).any(axis=None):
         warnings.warn(
             f"A thickness of 0 marks a failed region, and {failed.any(axis=1).sum()} participants "
-            f"have one: {listing(ids[failed.any(axis=1)])}. Set missing_values=0 to read it as "
-            "NaN.",
+            f"have one: {listing(table.index[failed.any(axis=1)])}. Set missing_values=0 to read "
+            "it as NaN.",
             stacklevel=2,
         )
     return table
@@ -107,16 +92,3 @@ def _read(file: Path, missing_values: Any) -> pd.DataFrame:
     except ValueError as error:
         raise ValueError(f"{file.name}: {error}") from None
     return table.astype(float)
-
-
-def _merged(before: pd.Series | None, column: pd.Series, file: Path) -> pd.Series:
-    if before is None:
-        return column
-    differs = before.notna() & column.notna() & ~np.isclose(before, column, rtol=1e-5)
-    for id in column.index[differs]:
-        raise ValueError(
-            f"Column {column.name!r} is {column[id]:g} for {id!r} in {file.name}, but "
-            f"{before[id]:g} in an earlier table. Read tables of different measures or runs "
-            "separately."
-        )
-    return before.fillna(column)

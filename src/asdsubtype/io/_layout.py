@@ -19,6 +19,8 @@ def find_table(rows: Mapping[int, Sequence[str]], id: str | None) -> pd.DataFram
     header = rows[header_line]
     # A file pasted together from several repeats its header.
     body = {line: row for line, row in rows.items() if line > header_line and row != header}
+    if body and _is_nda_description(header, body[first := next(iter(body))]):
+        del body[first]
     if not body:
         raise ValueError(f"There are no rows under the header in line {header_line}.")
     names = [" ".join(name.split()) for name in header]
@@ -42,6 +44,13 @@ def _header_line(rows: Mapping[int, Sequence[str]], id: str | None) -> int:
     full = [line for line in first if 2 * filled[line] > max(filled.values())] or list(first)
     naming = [line for line in full if id is not None and plain(id) in map(plain, rows[line])]
     return (naming or full)[0]
+
+
+def _is_nda_description(header: Sequence[str], row: Sequence[str]) -> bool:
+    """Recognise the second header of the NIMH Data Archive, which describes even the ID columns."""
+    cells = dict(zip(map(plain, header), row, strict=False))
+    ids = [cells[name] for name in ("subjectkey", "src subject id") if name in cells]
+    return bool(ids) and all(len(cell.split()) > 2 or plain(cell) in cells for cell in ids)
 
 
 def _check_names(names: list[str], line: int) -> None:

@@ -16,6 +16,7 @@ from chardet import detect
 
 from asdsubtype._core import listing, plain
 from asdsubtype.io._numbers import decimal_mark, parse_numbers
+from asdsubtype.io._statistical import PACKAGE_FILES, package_rows
 
 WORKBOOKS = (".xlsx", ".xlsm")
 # A table of numbers has too few letters to tell one legacy code page from another.
@@ -47,6 +48,8 @@ def read_rows(
         return _worksheet_rows(path, id, sheet, decimal)
     if sheet is not None:
         raise ValueError(f"sheet={sheet!r} is for Excel workbooks, and {path.name} is not one.")
+    if path.suffix.lower() in PACKAGE_FILES:
+        return Rows(dict(enumerate(package_rows(path), 1)), ".")
     content = path.read_bytes()
     encoding = (
         encoding or detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
