@@ -16,7 +16,7 @@ if TYPE_CHECKING:
         ProximityForestRegressor,
         RFProximityCommunities,
     )
-    from asdsubtype.io import read_cohort, read_freesurfer, read_maps, write_map
+    from asdsubtype.io import join_tables, read_cohort, read_freesurfer, read_maps, write_map
     from asdsubtype.networks import NetworkEnrichment
     from asdsubtype.normative import (
         NormativeDeviation,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
         threshold_deviations,
     )
     from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
-    from asdsubtype.study import Study, find_subtypes
+    from asdsubtype.study import Study, audit, find_subtypes, load, power, power_curve, report, save
     from asdsubtype.trials import HierarchicalTrialModel, compare_splits
 
 __all__ = [
@@ -49,17 +49,24 @@ __all__ = [
     "ValidityIndexVote",
     "atypicality_index",
     "atypicality_probability",
+    "audit",
     "clauses",
     "cluster",
     "compare_splits",
     "datasets",
     "find_subtypes",
+    "join_tables",
+    "load",
     "metrics",
     "plotting",
+    "power",
+    "power_curve",
     "profiling",
     "read_cohort",
     "read_freesurfer",
     "read_maps",
+    "report",
+    "save",
     "threshold_deviations",
     "trials",
     "write_map",
@@ -86,11 +93,18 @@ _HOMES = {
     "ValidityIndexVote": "selection",
     "atypicality_index": "normative",
     "atypicality_probability": "normative",
+    "audit": "study",
     "compare_splits": "trials",
     "find_subtypes": "study",
+    "join_tables": "io",
+    "load": "study",
+    "power": "study",
+    "power_curve": "study",
     "read_cohort": "io",
     "read_freesurfer": "io",
     "read_maps": "io",
+    "report": "study",
+    "save": "study",
     "threshold_deviations": "normative",
     "write_map": "io",
 }

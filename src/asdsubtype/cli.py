@@ -50,6 +50,9 @@ def _run(options: argparse.Namespace) -> "asdsubtype.Study":
         subtyper=asdsubtype.SubtypeTest(check_codes=options.check_codes),
         n_jobs=options.jobs,
         random_state=options.seed,
+        site=options.site,
+        missing="impute" if options.impute else "drop",
+        regress_out=options.regress_out,
     )
 
 
@@ -95,11 +98,16 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     run = commands.add_parser("run", help="analyse a cohort file")
-    run.set_defaults(analyse=_run, missing=[], nuisance=[], external=[])
+    run.set_defaults(analyse=_run, missing=[], nuisance=[], external=[], regress_out=[])
     add = run.add_argument
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COL"}
     values: dict[str, Any] = several | {"metavar": "VALUE"}
-    add("file", type=Path, metavar="FILE", help="CSV, TSV or .xlsx, with a row per participant")
+    add(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="CSV, TSV, Excel, SPSS or Stata, a row per participant",
+    )
     add("--id", required=True, metavar="COL", help="column of participant IDs")
     add("--features", required=True, **several, help="scores in which to look for subtypes")
     add("--group", metavar="COL", help="column that tells cases from others")
@@ -107,6 +115,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--missing", **values, type=_code, help="codes for missing, such as -9999 or ADOS=99")
     add("--nuisance", **several, help="variables that should not explain the groups, such as site")
     add("--external", **several, help="variables on which real subtypes should differ")
+    add("--site", metavar="COL", help="column of sites, if its name does not say so")
+    add("--regress-out", **several, help="variables to remove from the scores first")
+    add("--impute", action="store_true", help="keep participants who lack up to half the scores")
     add("--seed", type=int, default=0, metavar="N", help="random seed (default: 0)")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for the report and labels")
     add("--sheet", metavar="NAME", help="worksheet, if the workbook has several")

@@ -163,7 +163,7 @@ def test_report_is_self_contained_anonymous_and_inert(data, tmp_path):
     assert name in page.text
     assert "1 set aside for missing scores" in page.text
     assert not page.tags & {"script", "b", "u", "link"}
-    assert [source[:22] for source in page.sources] == ["data:image/png;base64,"]
+    assert {source.split(";")[0] for source in page.sources} == {"data:image/png", "data:text/csv"}
     assert not re.search(r"P0\d\d\d", page.text)
     assert "<script>" not in study._repr_html_()
 

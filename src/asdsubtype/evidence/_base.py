@@ -174,6 +174,7 @@ class BaseSubtyper(
         self.partitions_.columns.name = "k"
         self.candidate_labels_ = candidate
         self.labels_ = number_by_size(labels, X)
+        self._sizes = np.bincount(self.labels_ + 1)
         self._assigner = exam.assigner(self.labels_)
         self.n_clusters_ = int(self.labels_.max()) + 1
         self.centers_ = self._centres(given, scores).rename_axis("subtype")
@@ -235,13 +236,13 @@ class BaseSubtyper(
     def summary(self) -> pd.DataFrame:
         """Give the size and mean scores of each reported group."""
         check_is_fitted(self)
-        sizes = pd.Series(np.bincount(self.labels_ + 1)[1:], name="n_participants")
+        sizes = pd.Series(self._sizes[1:], name="n_participants")
         return pd.concat([sizes, self.centers_], axis=1).rename_axis("subtype")
 
     def describe_groups(self) -> str:
         """Say in a sentence how many groups are reported, and how large they are."""
         check_is_fitted(self)
-        unspecified, *sizes = np.bincount(self.labels_ + 1).tolist()
+        unspecified, *sizes = self._sizes.tolist()
         separated = self.evidence_ is not None and self.evidence_.meets("separated")
         if self.n_clusters_ == 1:
             missed = separated and self.n_clusters == "auto"
@@ -263,7 +264,7 @@ class BaseSubtyper(
         return f"{self.describe_groups()}\n{tested}"
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "projection_")
+        return hasattr(self, "gaps_")
 
     def _check_parameters(self) -> None:
         if lacking := set(BaseSubtyper._get_param_names()) - set(vars(self)):
@@ -279,7 +280,7 @@ class BaseSubtyper(
     def _check_input(self, X: Any, *, reset: bool) -> Scores:
         if reset:
             # A refit that fails must not pass for the fit before it.
-            self.__dict__.pop("projection_", None)
+            self.__dict__.pop("gaps_", None)
         else:
             check_is_fitted(self)
         return self._read(X, reset=reset)

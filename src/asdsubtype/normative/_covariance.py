@@ -49,8 +49,9 @@ def site_indicators(design: Design, shares: Floats) -> Floats:
     return np.vstack([np.eye(shares.size), shares])[design.sites]
 
 
-def _curves(design: Design) -> Floats:
-    return design.curves
+def _features(design: Design, shares: Floats, is_spline: bool) -> Floats:
+    curves = design.curves if is_spline else _waves(design)
+    return np.hstack([curves, site_indicators(design, shares)])
 
 
 def _waves(design: Design) -> Floats:
@@ -70,7 +71,7 @@ class LowRank:
     """Linear covariates, plus a random curve in the smooth one, plus a random shift by site."""
 
     cells: pd.DataFrame
-    basis: Callable[[Design], Floats]
+    is_spline: bool
     shares: Floats
     variances: Floats
     whitening: Floats
@@ -80,7 +81,6 @@ class LowRank:
     @classmethod
     def fit(cls, design: Design, shares: Floats, is_spline: bool) -> tuple["LowRank", Floats]:
         """Give the covariance and its span."""
-        basis = _curves if is_spline else _waves
         spectra: dict[float, Floats] = {np.nan: np.ones(design.curves.shape[1])}
         if not is_spline:
             spectra = {length: _wave_variances(length) for length in LENGTH_SCALES}
@@ -96,14 +96,16 @@ class LowRank:
         ]
         trend, lengths, axes = np.linalg.svd(design.linear, full_matrices=False)
         kept = lengths > NEGLIGIBLE * lengths[0]
-        features = np.hstack([basis(design), site_indicators(design, shares)])
+        features = _features(design, shares, is_spline)
         explained = trend[:, kept].T @ features
         features -= trend[:, kept] @ explained
         span, sizes, _ = np.linalg.svd(features, full_matrices=False)
         span = span[:, sizes > NEGLIGIBLE * lengths[0]]
         whitening = axes[kept].T / lengths[kept]
         loadings = features.T @ span
-        return cls(cells, basis, shares, np.array(variances), whitening, explained, loadings), span
+        return cls(
+            cells, is_spline, shares, np.array(variances), whitening, explained, loadings
+        ), span
 
     def trend(self, design: Design) -> Floats:
         return design.linear @ self.whitening
@@ -112,7 +114,7 @@ class LowRank:
         return self.loadings.T * self.variances[cell] @ self.loadings
 
     def at(self, design: Design) -> Covariances:
-        features = np.hstack([self.basis(design), site_indicators(design, self.shares)])
+        features = _features(design, self.shares, self.is_spline)
         features -= self.trend(design) @ self.explained
         own = self.variances @ (features**2).T
         return lambda cell: (features @ (self.variances[cell, :, None] * self.loadings), own[cell])

@@ -16,6 +16,7 @@ from asdsubtype.plotting._index_curves import IndexCurvesDisplay
 from asdsubtype.plotting._membership_flow import MembershipFlowDisplay
 from asdsubtype.plotting._model_weights import ModelWeightsDisplay
 from asdsubtype.plotting._null import NullDisplay
+from asdsubtype.plotting._null_band import FitByKDisplay
 from asdsubtype.plotting._percentile_radar import PercentileRadarDisplay
 from asdsubtype.plotting._profile import ProfileDisplay
 from asdsubtype.plotting._proximity import ProximityDisplay
@@ -39,6 +40,7 @@ __all__ = [
     "DominanceDisplay",
     "EnrichmentDisplay",
     "FeatureFrequencyDisplay",
+    "FitByKDisplay",
     "GapCurveDisplay",
     "IndexCurvesDisplay",
     "MembershipFlowDisplay",

@@ -11,7 +11,7 @@ from asdsubtype._core import check_choice
 from asdsubtype.plotting._display import MARKERS, Axes, Display, style_of
 
 # More names than this do not fit side by side.
-MOST_LEVEL_LABELS = 6
+MOST_LEVEL_LETTERS = 50
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -95,8 +95,16 @@ class ProfileDisplay(Display):
                 name.set_ha(["center", "left", "right"][int(np.sign(np.sin(angle).round(6)))])
         else:
             ax.set_ylabel("Mean" if self.statistic == "mean" else "Hedges's g")
-            if len(scores) > MOST_LEVEL_LABELS:
-                ax.tick_params(axis="x", labelrotation=90)
+            widest = max(len(line) for name in names for line in name.split("\n"))
+            if widest * len(scores) > MOST_LEVEL_LETTERS:
+                ax.set_xticklabels(
+                    [name.replace("\n", " ") for name in names],
+                    rotation=40,
+                    ha="right",
+                    rotation_mode="anchor",
+                    fontsize="small",
+                    parse_math=False,
+                )
         if self.lines_ and is_radar:
             ax.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)
         elif self.lines_:

@@ -1,29 +1,29 @@
 """The whole analysis in one call."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Literal
 
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+import pandas as pd
 
 from asdsubtype._core import (
-    Resampler,
     Seed,
+    check_choice,
     final_step,
     find_column,
+    plain,
     refuse_non_numeric,
     refuse_repeated_ids,
     require_frame,
-    seed_unseeded,
 )
-from asdsubtype._core._variables import Columns, Variables
-from asdsubtype.evidence import BaseSubtyper, SubtypeTest
-from asdsubtype.profiling import SubtypeProfiler
-from asdsubtype.study._participants import Participants
+from asdsubtype._core._variables import CATEGORY_NAMES, Columns, Variables
+from asdsubtype.study import _pipeline
+from asdsubtype.study._audit import findings
+from asdsubtype.study._cell_checks import ERROR, Cohort
+from asdsubtype.study._participants import OTHER_GROUP, is_case
+from asdsubtype.study._plan import Plan
 from asdsubtype.study._study import Study
 
-N_PERMUTATIONS = 1999
+MOST_ERRORS_QUOTED = 3
 
 
 def find_subtypes(
@@ -36,11 +36,15 @@ def find_subtypes(
     subtyper: Any = None,
     n_jobs: int | None = None,
     random_state: Seed = None,
+    *,
+    site: Hashable | None = None,
+    missing: Literal["drop", "impute"] = "drop",
+    regress_out: Columns = (),
 ) -> Study:
     """Learn whether a cohort has subtypes, how many, and who is in which.
 
-    Participants who lack a score are set aside and counted. The scores of the rest are
-    standardised and handed to the subtyper.
+    The table is audited first, and a fault that would make the result wrong stops the analysis. The
+    scores are then standardised and handed to the subtyper, and its groups are checked.
 
     Parameters
     ----------
@@ -59,11 +63,21 @@ def find_subtypes(
         Columns on which real subtypes should differ, such as a later outcome.
     subtyper : estimator or str, default=None
         By default :class:`SubtypeTest`. Any other subtyper; a Pipeline that ends in one, which
-        then does its own scaling; or a clusterer, whose partition is put to the test.
+        then does its own scaling; or a clusterer, whose partition is put to the test. A Pipeline
+        may begin with :class:`NormativeDeviation`, which is fitted to everyone who is not a case.
     n_jobs : int or None, default=None
         Workers, as in joblib. They never change the result.
     random_state : int, Generator, RandomState or None, default=None
         Fixes the result. The seed used is recorded in ``evidence.seed``.
+    site : str, default=None
+        The column of sites, which is also a nuisance variable. By default, one of those whose name
+        says so.
+    missing : {"drop", "impute"}, default="drop"
+        "drop" sets aside, and counts, those who lack a score. "impute" keeps those who have at
+        least half, and draws the rest as one population would have them.
+    regress_out : list of str, default=()
+        Columns whose linear effects are first removed from the scores. Subtypes that go with them
+        are weakened too.
 
     Returns
     -------
@@ -85,58 +99,69 @@ def find_subtypes(
             "group and case go together: name the column and the value in it that marks a case, "
             "or leave out both to analyse everyone."
         )
-    variables = Variables(table, check_codes=getattr(final_step(subtyper), "check_codes", True))
+    check_choice("missing", missing, ["drop", "impute"])
+    check_codes = getattr(final_step(subtyper), "check_codes", True)
+    variables = Variables(table, check_codes)
     features, nuisance, external = variables.names(features, nuisance, external)
     if not features:
         raise ValueError("features is empty. Name the columns of scores to analyse.")
+    regress_out = variables.names(features, regress_out)[1]
+    covariates = [find_column(table, name) for name in _pipeline.covariates_of(subtyper)]
+    features = [name for name in features if name not in covariates]
+    sites = [
+        name
+        for name in (*nuisance, *regress_out, *covariates)
+        if CATEGORY_NAMES.search(plain(name))
+    ]
+    site = next(iter(sites), None) if site is None else find_column(table, site)
+    nuisance = list(dict.fromkeys([*nuisance, *[site] * (site is not None), *covariates]))
+    variables.names(features, nuisance, external)
     refuse_non_numeric(table[features])
-    groups = None if group is None else table[find_column(table, group)]
-    participants = Participants.choose(table[features], groups, case)
-    # Checked now, before a long fit, and before scaling disguises a missing-value code.
-    scores = variables.numbers(features, participants.analysed)
-    variables.mixed(nuisance + external, participants.analysed)
+    group = None if group is None else find_column(table, group)
+    plan = Plan(
+        features,
+        covariates + regress_out,
+        group,
+        case,
+        site,
+        nuisance,
+        external,
+        missing == "impute",
+        check_codes,
+    )
 
-    model, resampler = _model(subtyper, n_jobs, random_state)
-    fitted = final_step(model)
-    model.fit(scores)
-    evidence = fitted.evidence_
-    if evidence is None:
-        test = SubtypeTest(check_codes=False, n_jobs=n_jobs, random_state=resampler.seed)
-        evidence = test.fit(_seen_by_final_step(model, scores)).evidence_
-
-    compared = fitted.labels_ if fitted.n_clusters_ > 1 else fitted.candidate_labels_
-    profiler = SubtypeProfiler(table.loc[scores.index], compared, features, check_codes=False)
-    nuisance_table, external_table = (
-        profiler.compare(
-            names,
-            n_permutations=max(N_PERMUTATIONS, 100 * len(names)),
-            n_jobs=resampler.n_jobs,
-            random_state=resampler.seed,
+    participants = plan.choose(table)
+    audited = _audited(table, plan)
+    variables.mixed([*nuisance, *external], participants.analysed)  # before a long fit
+    model, resampler = _pipeline.assemble(
+        subtyper, covariates, regress_out, plan.imputes, n_jobs, random_state
+    )
+    controls = participants.excluded.index[participants.excluded["reason"] == OTHER_GROUP]
+    if _pipeline.norms_of(subtyper):
+        _pipeline.freeze_norms(model, plan.inputs(table, controls).dropna(subset=covariates))
+    model.fit(plan.inputs(table, participants.analysed))
+    used = list(
+        dict.fromkeys(
+            [*features, *plan.covariates, *nuisance, *external, *[group] * (group is not None)]
         )
-        for names in (nuisance, external)
     )
-    return Study(evidence, participants, scores, nuisance_table, external_table, model)
+    return Study.of(table[used].copy(), plan, participants, audited, model, resampler)
 
 
-def _model(subtyper: Any, n_jobs: int | None, random_state: Seed) -> tuple[Pipeline, Resampler]:
-    """Make a fresh Pipeline that ends in a subtyper, with every random step seeded."""
-    if not isinstance(final_step(subtyper), BaseSubtyper):
-        subtyper = SubtypeTest(subtyper)
-    model = clone(subtyper)
-    if not isinstance(model, Pipeline):
-        scaler = StandardScaler().set_output(transform="pandas")
-        model = Pipeline([("scale", scaler), ("subtype", model)])
-    last = final_step(model)
-    resampler = Resampler.from_random_state(
-        last.random_state if random_state is None else random_state,
-        last.n_jobs if n_jobs is None else n_jobs,
-    )
-    last.set_params(random_state=resampler.seed, n_jobs=resampler.n_jobs)
-    seed_unseeded(model, resampler.rng("steps"))
-    return model, resampler
-
-
-def _seen_by_final_step(model: Any, X: Any) -> Any:
-    while isinstance(model, Pipeline):
-        X, model = model[:-1].transform(X) if len(model) > 1 else X, model[-1]
-    return X
+def _audited(table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+    """Audit the cases, and the others for what only they can show. Stop on any error."""
+    sites, groups = (None if name is None else table[name] for name in (plan.site, plan.group))
+    rows = slice(None) if groups is None else is_case(groups, plan.case)
+    own = None if sites is None else sites[rows]
+    found = findings(Cohort.of(table[rows], plan.features, None, own, plan.check_codes))
+    if groups is not None:
+        between = findings(Cohort.of(table, plan.features, groups, sites, plan.check_codes))
+        found = pd.concat(
+            [found, between[between["check"] == "one sided sites"]], ignore_index=True
+        )
+    if plan.site in plan.covariates:  # the remedy is already taken
+        found = found[found["check"] != "site effects"]
+    if errors := found.loc[found["severity"] == ERROR, "message"].tolist():
+        more = f" audit() lists all {len(errors)} errors." * (len(errors) > MOST_ERRORS_QUOTED)
+        raise ValueError(" ".join(errors[:MOST_ERRORS_QUOTED]) + more)
+    return found

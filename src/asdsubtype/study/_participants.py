@@ -21,7 +21,8 @@ class Participants:
     Attributes
     ----------
     analysed : pandas.Index
-        The IDs of those with all their scores, in the table's order.
+        The IDs of those with all their scores, or half if the rest are imputed, in the table's
+        order.
     excluded : DataFrame
         Everyone else, by ID: the `reason` ("other group", "group missing" or "scores missing")
         and, for the last, the `missing` columns.
@@ -40,16 +41,20 @@ class Participants:
     other_groups: dict[Any, int]
 
     @classmethod
-    def choose(cls, scores: pd.DataFrame, groups: pd.Series | None, case: Any) -> "Participants":
-        """Keep the cases that have every score."""
+    def choose(
+        cls, scores: pd.DataFrame, groups: pd.Series | None, case: Any, may_lack: Any = ()
+    ) -> "Participants":
+        """Keep the cases that have every column, but for up to half of those in `may_lack`."""
         reasons, selection, others = np.full(len(scores), "", object), None, {}
         if groups is not None:
-            reasons[~_is_case(groups, case)] = OTHER_GROUP
+            reasons[~is_case(groups, case)] = OTHER_GROUP
             reasons[groups.isna()] = NO_GROUP
             others = dict(Counter(groups[reasons == OTHER_GROUP].tolist()).most_common())
             selection = f"{groups.name} = {' or '.join(map(str, as_list(case)))}"
         absent = scores.isna().to_numpy() & (reasons == "")[:, None]
-        reasons[absent.any(axis=1)] = MISSING_SCORES
+        optional = scores.columns.isin(may_lack)
+        lacks_most = 2 * absent[:, optional].sum(axis=1) > optional.sum()
+        reasons[absent[:, ~optional].any(axis=1) | lacks_most] = MISSING_SCORES
         out, names = reasons != "", scores.columns.astype(str).to_numpy()
         excluded = pd.DataFrame(
             {"reason": reasons[out], "missing": ["; ".join(names[row]) for row in absent[out]]},
@@ -98,7 +103,7 @@ class Participants:
         )
 
 
-def _is_case(groups: pd.Series, case: Any) -> Bools:
+def is_case(groups: pd.Series, case: Any) -> Bools:
     """Match values as a reader would: 1 is "1" and 1.0, and "Autism" is "autism"."""
     levels = groups.dropna().unique().tolist()
     chosen = []

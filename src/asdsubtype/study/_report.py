@@ -1,100 +1,147 @@
-"""The HTML report: a study's tables and plots in one template."""
+"""A page of sections, each of words, tables and pictures, as one self-contained HTML file."""
 
 import base64
 import io
-import math
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from html import escape
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from sklearn import config_context
 
-from asdsubtype import plotting
-
-if TYPE_CHECKING:
-    from asdsubtype.study._study import Study
+from asdsubtype.study._files import csv_text, write_text
 
 PACKAGES = ("asdsubtype", "numpy", "scikit-learn", "numba")
-# The result that a method may have, how to draw it, and how to read the drawing.
-METHOD_PLOTS: dict[str, tuple[Any, str]] = {
-    "curve_": (
-        plotting.GapCurveDisplay,
-        "The gap statistic: how much tighter the clusters are than those of uniform data.",
-    ),
-    "votes_": (
-        plotting.VotesDisplay,
-        "The votes of validity indices, which are not independent and cannot vote for one group.",
-    ),
-    "dominance_": (
-        plotting.DominanceDisplay,
-        "The number of clusters that subsamples select. This is stability, not evidence.",
-    ),
-    "consensus_": (
-        plotting.ConsensusDisplay,
-        "How often two participants cluster together. A cut through one population can be stable.",
-    ),
-    "linkage_": (plotting.DendrogramDisplay, "The tree. One population has branches too."),
-}
+MOST_ROWS_SHOWN, MOST_ROWS_EMBEDDED = 30, 20_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table, the name of its CSV file, and how to read it."""
+
+    name: str
+    frame: pd.DataFrame
+    caption: str = ""
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """The first rows, as text, with the index as the first columns."""
+        shown = self.frame.head(MOST_ROWS_SHOWN)
+        names = [name or "" for name in shown.index.names]
+        return shown.astype(object).reset_index(names=names, allow_duplicates=True).map(_text)
+
+    @property
+    def download(self) -> str:
+        """The table as CSV, in base 64, if it is not too long."""
+        is_short = len(self.frame) <= MOST_ROWS_EMBEDDED
+        return base64.b64encode(csv_text(self.frame).encode()).decode() if is_short else ""
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A PNG image as base 64, and its caption."""
+    """A PNG image in base 64, and its caption."""
 
     data: str
     caption: str
 
+    @classmethod
+    def of(
+        cls, draw: Callable[..., Any], caption: str, *arguments: Any, **options: Any
+    ) -> "Picture":
+        """Draw with a Display's constructor."""
+        from matplotlib.figure import Figure  # not pyplot, which would open it in a notebook
 
-def render_report(study: "Study") -> str:
-    """Fill in the template."""
-    environment = Environment(
-        loader=PackageLoader("asdsubtype.study"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["number"] = _number
-    subtyper = study.subtyper
+        figure, png = Figure(figsize=(6.4, 3.6), layout="constrained"), io.BytesIO()
+        draw(*arguments, ax=figure.add_subplot(), **options)
+        figure.savefig(png, format="png", dpi=150, metadata={"Software": None})
+        return cls(base64.b64encode(png.getvalue()).decode(), caption)
+
+
+Block = str | Table | Picture
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """A report, which a notebook shows as it is.
+
+    Attributes
+    ----------
+    headline : str
+    lead : list of str
+        The paragraphs under it.
+    sections : dict of {title: list}
+        Paragraphs, tables and pictures.
+    caution : str
+    """
+
+    headline: str
+    lead: list[str]
+    sections: dict[str, list[Block]] = field(default_factory=dict)
+    caution: str = ""
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table, whole, by name."""
+        blocks = [block for section in self.sections.values() for block in section]
+        return {block.name: block.frame for block in blocks if isinstance(block, Table)}
+
+    def html(self) -> str:
+        """Give the page. It loads nothing from the network, and runs no script."""
+        environment = Environment(
+            loader=PackageLoader("asdsubtype.study"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        return environment.get_template("report.html").render(report=self)
+
+    def to_html(self, path: str | PathLike[str]) -> None:
+        """Write the page."""
+        write_text(path, self.html())
+
+    def to_tables(self, folder: str | PathLike[str]) -> None:
+        """Write each table as a CSV file."""
+        for name, table in self.tables.items():
+            write_text(Path(folder, f"{name}.csv"), csv_text(table))
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [self.headline, self.caution, *self.lead]))
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 45rem; border: 1px solid #d8dee4; background: white"
+        frame = f'title="Report" sandbox="allow-downloads" style="{style}"'
+        return f'<iframe {frame} srcdoc="{escape(self.html())}"></iframe>'
+
+
+def settings_of(estimator: Any) -> str:
+    """Write out an estimator's settings on one line."""
     with config_context(print_changed_only=True):
-        settings = study.model.__repr__(N_CHAR_MAX=10_000)
-    return environment.get_template("report.html").render(
-        study=study,
-        gap_pictures=[
-            _picture(plotting.SeparationDisplay, subtyper, _gap_caption(subtyper, gap), gap=gap)
-            for gap in subtyper.gaps_.index
-        ],
-        method_pictures=[
-            _picture(display, subtyper, caption)
-            for attribute, (display, caption) in METHOD_PLOTS.items()
-            if getattr(subtyper, attribute, None) is not None
-        ],
-        settings=settings,
-        versions=", ".join(f"{package} {version(package)}" for package in PACKAGES),
-    )
+        return " ".join(estimator.__repr__(N_CHAR_MAX=2000).split())
 
 
-def _gap_caption(subtyper: Any, gap: int) -> str:
-    kind = "groups" if subtyper.n_clusters_ > 1 else "candidates"
-    first, second, depth = (subtyper.gaps_.at[gap, c] for c in ("group_a", "group_b", "depth"))
-    return (
-        f"Participants along the axis between {kind} {first} and {second}. The lowest density "
-        f"midway is {depth:.0%} of that at the sparser centre."
-    )
+def versions() -> str:
+    """Name the software."""
+    return ", ".join(f"{package} {version(package)}" for package in PACKAGES)
 
 
-def _picture(display: Any, subtyper: Any, caption: str, **options: Any) -> Picture:
-    from matplotlib.figure import Figure  # not pyplot, which would open it in a notebook
-
-    figure, png = Figure(figsize=(6.4, 3.4), layout="constrained"), io.BytesIO()
-    display.from_estimator(subtyper, ax=figure.subplots(), **options)
-    figure.savefig(png, format="png", dpi=160, metadata={"Software": None})
-    return Picture(base64.b64encode(png.getvalue()).decode(), caption)
-
-
-def _number(value: float, digits: int = 3) -> str:
-    """Round to significant digits, but never within the whole part."""
-    if math.isnan(value):
+def _text(value: Any) -> str:
+    """Round to three significant digits, but never within the whole part."""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if value is None or (isinstance(value, float) and np.isnan(value)):
         return "\N{EN DASH}"
-    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:#.{digits}g}"
+    if isinstance(value, Integral) or not isinstance(value, Real):
+        return str(value)
+    number = float(value)
+    if abs(number) >= 100 or number.is_integer():
+        return f"{number:,.0f}"
+    return re.sub(r"e-0", "e-", f"{number:#.3g}" if abs(number) >= 1 else f"{number:.2g}")

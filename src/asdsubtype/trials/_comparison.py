@@ -86,8 +86,7 @@ def compare_splits(
     The null hypothesis is that a diagnosis shifts the intercept and does nothing else. It is tested
     on participants fitted alone, against both shuffles and cohorts from the pooled model.
 
-    Stacking weights only describe: in data with no
-    split, some split often has the largest.
+    Stacking weights only describe: in data with no split, some split often has the largest.
 
     Parameters
     ----------

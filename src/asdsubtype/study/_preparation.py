@@ -1,0 +1,159 @@
+"""The steps before a subtyper. None of them can itself make subtypes."""
+
+import zlib
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from asdsubtype._core import Floats, check_scores, refuse_missing_codes
+from asdsubtype._core._variables import NEGLIGIBLE
+from asdsubtype.evidence._ties import is_coarse
+from asdsubtype.normative._design import Coding
+from asdsubtype.study._plan import Plan
+
+SHARES = np.linspace(0, 1, 201)
+EM_STEPS, BLOCK, FEWEST_VALUES, MOST_IMPUTED_COLUMNS = 15, 5, 10, 500
+
+
+class CopulaImputer(TransformerMixin, BaseEstimator):
+    """Draw each missing score from what one population would have, given the others.
+
+    A mean or a zero would pile participants on one value, and a draw that knew the site or a
+    cluster would build it in. These draws know only a single Gaussian copula, so they can only blur
+    a gap. A row's draws depend only on its own scores, its ID and `random_state`.
+    """
+
+    def __init__(self, *, passthrough: Sequence[Hashable] = (), random_state: int = 0) -> None:
+        self.passthrough = passthrough
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Learn each score's quantiles, and the correlations of their normal scores."""
+        table = X.drop(columns=list(self.passthrough))
+        if table.shape[1] > MOST_IMPUTED_COLUMNS:
+            raise ValueError(
+                f"At most {MOST_IMPUTED_COLUMNS} scores can be imputed; got {table.shape[1]}. "
+                "Leave out the columns with gaps, or the participants."
+            )
+        for name in table.columns[table.count() < FEWEST_VALUES]:
+            raise ValueError(
+                f"Column {name!r} has too few values to impute the rest. Leave it out."
+            )
+        self.quantiles_ = np.array([_quantiles(column) for column in table.to_numpy(float).T])
+        normal, (n, p) = self._normal_scores(table.to_numpy(float)), table.shape
+        self.covariance_ = np.eye(p)
+        for _ in range(EM_STEPS):
+            filled, scatter = normal.copy(), np.eye(p)  # the identity counts as one more row
+            for rows, gaps, means, covariance in self._conditionals(normal):
+                filled[np.ix_(rows, gaps)] = means
+                scatter[np.ix_(gaps, gaps)] += rows.size * covariance
+            self.covariance_ = (filled.T @ filled + scatter) / (n + 1)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Fill the gaps with values from the same column's distribution."""
+        table = X.drop(columns=list(self.passthrough))
+        values = check_scores(table, allow_missing=True).values.copy()
+        for rows, gaps, means, covariance in self._conditionals(self._normal_scores(values)):
+            factor = np.linalg.cholesky(covariance)
+            for row, mean in zip(rows, means, strict=True):
+                # With the ID, or those with the same few scores would pile up after all.
+                key = np.nan_to_num(values[row]).tobytes() + str(X.index[row]).encode()
+                noise = np.random.default_rng([self.random_state, zlib.crc32(key)]).normal(
+                    size=gaps.size
+                )
+                steps = np.rint(ndtr(mean + factor @ noise) * (SHARES.size - 1)).astype(int)
+                values[row, gaps] = self.quantiles_[gaps, steps]
+        return pd.concat(
+            [pd.DataFrame(values, X.index, table.columns), X[list(self.passthrough)]], axis=1
+        )
+
+    def _normal_scores(self, values: Floats) -> Floats:
+        ranks = [
+            np.searchsorted(quantiles, column, "left") + np.searchsorted(quantiles, column, "right")
+            for quantiles, column in zip(self.quantiles_, values.T, strict=True)
+        ]
+        return np.where(
+            np.isnan(values), np.nan, ndtri((np.transpose(ranks) + 1) / (2 * SHARES.size + 2))
+        )
+
+    def _conditionals(self, normal: Floats) -> Any:
+        """Yield the rows of each pattern, its gaps, and their means and covariance."""
+        missing, precision = np.isnan(normal), np.linalg.inv(self.covariance_)
+        patterns, which = np.unique(missing, axis=0, return_inverse=True)
+        for number in np.flatnonzero(patterns.any(axis=1)):
+            rows, gaps = np.flatnonzero(which.ravel() == number), np.flatnonzero(patterns[number])
+            covariance = np.linalg.inv(precision[np.ix_(gaps, gaps)])
+            yield (
+                rows,
+                gaps,
+                -np.nan_to_num(normal[rows]) @ precision[:, gaps] @ covariance,
+                covariance,
+            )
+
+
+def _quantiles(column: Floats) -> Floats:
+    """Smooth over blocks of participants, so that a saved model holds nobody's own score."""
+    values = np.sort(column[~np.isnan(column)])
+    blocks = np.array_split(np.arange(values.size), values.size // BLOCK)
+    places = [block.mean() / (values.size - 1) for block in blocks]
+    smooth = np.interp(SHARES, places, [values[block].mean() for block in blocks])
+    # The steps of a scale must stay steps: the test allows for ties, but not for near ties.
+    nearest = np.quantile(values, SHARES, method="nearest")
+    n_sharing = np.searchsorted(values, nearest, "right") - np.searchsorted(values, nearest)
+    smooth = smooth if np.any(values % 1) else np.rint(smooth)
+    return np.sort(np.where(n_sharing > 1, nearest, smooth))
+
+
+class ScoreReader(TransformerMixin, BaseEstimator):
+    """Take a study's columns by name from a new table, and refuse codes before they are scaled."""
+
+    def __init__(self, plan: Plan, extremes: Floats) -> None:
+        self.plan = plan
+        self.extremes = extremes
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Do nothing: the study has settled everything."""
+        return self
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """Give the scores, and then the covariates."""
+        new = self.plan.matched(X, {})[self.plan.features + self.plan.covariates]
+        scores = check_scores(new[self.plan.features], allow_missing=self.plan.imputes)
+        if self.plan.check_codes:
+            refuse_missing_codes(scores, self.extremes)
+        return new
+
+
+class CovariateRemover(TransformerMixin, BaseEstimator):
+    """Subtract the covariates' linear effects from the other columns, and keep their means."""
+
+    def __init__(self, covariates: Sequence[Hashable] = (), *, check_codes: bool = True) -> None:
+        self.covariates = covariates
+        self.check_codes = check_codes
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Estimate the effects by least squares."""
+        covariates, scores = X[list(self.covariates)], X.drop(columns=list(self.covariates))
+        for name, column in scores.items():
+            if (counts := column.value_counts().sort_index()).size > 1 and is_coarse(
+                counts.to_numpy()
+            ):
+                raise ValueError(
+                    f"Column {name!r} is a short scale, or piles up at an end ({counts.max()} rows "
+                    f"have {counts.idxmax():g}). Regressing anything out would turn its steps into "
+                    "false subtypes. Name the covariates as nuisance= instead."
+                )
+        self._coding = Coding.learn(covariates, self.check_codes)
+        terms = self._coding.design(covariates).linear[:, 1:]
+        self.effects_ = np.linalg.lstsq(terms, scores.to_numpy(float), rcond=NEGLIGIBLE)[0]
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Give the scores as they would be at the average covariates."""
+        terms = self._coding.design(X[list(self.covariates)]).linear[:, 1:]
+        return X.drop(columns=list(self.covariates)) - terms @ self.effects_
