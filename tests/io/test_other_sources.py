@@ -39,6 +39,11 @@ def test_spss_stata_and_nda_files_read_as_csv_does(kind, tmp_path):
     pd.testing.assert_frame_equal(read_cohort(path, key).rename_axis("id"), expected)
 
 
+def test_a_participant_with_a_wordy_id_is_no_description(tmp_path):
+    (tmp_path / "cohort.csv").write_text("subjectkey,iq\nsite A 01,99\nsite A 02,101\n")
+    assert len(read_cohort(tmp_path / "cohort.csv", "subjectkey")) == 2
+
+
 def test_a_join_goes_by_id_and_reports_the_unmatched():
     first, second = pd.DataFrame({"a": [1, 2]}, ["x", "y"]), pd.DataFrame({"b": [3, 4]}, ["z", "x"])
     with pytest.warns(UserWarning, match="lacks 1 participants") as caught:

@@ -50,7 +50,8 @@ def _is_nda_description(header: Sequence[str], row: Sequence[str]) -> bool:
     """Recognise the second header of the NIMH Data Archive, which describes even the ID columns."""
     cells = dict(zip(map(plain, header), row, strict=False))
     ids = [cells[name] for name in ("subjectkey", "src subject id") if name in cells]
-    return bool(ids) and all(len(cell.split()) > 2 or plain(cell) in cells for cell in ids)
+    is_prose = bool(ids) and all(len(cell.split()) > 2 or plain(cell) in cells for cell in ids)
+    return is_prose and bool(pd.to_numeric(pd.Series(row), errors="coerce").isna().all())
 
 
 def _check_names(names: list[str], line: int) -> None:
