@@ -53,7 +53,11 @@ def test_a_join_goes_by_id_and_reports_the_unmatched():
     with pytest.raises(ValueError, match="'x'"):
         join_tables([first, second.set_axis(["x", "x"])])
     with pytest.raises(ValueError, match="no ID in common"):
-        join_tables([first, second.set_axis([1, 2])])
+        join_tables([first, second.set_axis([1, 2]).rename_axis("id")])
+    with pytest.raises(ValueError, match="row numbers"):
+        join_tables([first.set_axis([0, 5]), second.set_axis([0, 5])])
+    with pytest.raises(ValueError, match="in an earlier table"):
+        join_tables([first + 1e6, first + 1e6 + 1])
     with pytest.raises(ValueError, match="'a' is 5 for 'x'"):
         join_tables([first, first + 4])
 

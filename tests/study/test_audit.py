@@ -38,6 +38,12 @@ FAULTS = {
     ),
     "ID as a feature": (lambda t: t.assign(SUB_ID=range(N)), "error", "SUB_ID", "identifiers"),
     "site codes": (lambda t: t.assign(scanner=[1, 2] * 100), "error", "scanner", "identifiers"),
+    "perhaps site codes": (
+        lambda t: t.assign(site_visits=[1, 2] * 100),
+        "warning",
+        "site_visits",
+        "identifiers",
+    ),
     "repeated ID": (lambda t: t.rename({"P1": "P0"}), "error", None, "repeated ids"),
     "rounded IDs": (
         lambda t: t.set_axis(1e19 + 1e9 * np.arange(N)),

@@ -34,6 +34,24 @@ def test_imputing_instruments_that_a_site_lacks_makes_no_subtypes():
     assert n_false <= 1
 
 
+def test_chance_gaps_among_few_values_are_not_copied():
+    def thinned(seed, n_kept):
+        table = cohort(seed, separation=0, n=60)
+        table.iloc[n_kept:, 0] = np.nan
+        return analyse(table, missing="impute")
+
+    assert sum(thinned(seed, 15).labels.nunique() > 1 for seed in range(12)) <= 1
+    with pytest.raises(ValueError, match="'a' has only 14 values in 60 rows"):
+        thinned(0, 14)
+
+
+def test_a_curve_that_regression_leaves_is_headlined():
+    table = cohort(separation=0, n=300)
+    table["age"] = np.tile([8, 14, 20], 100) + np.random.default_rng(0).normal(0, 0.5, 300)
+    table[SCORES] += 1.5 * table[["age"]].clip(upper=14).to_numpy()
+    assert "explained by age, in bands" in analyse(table, regress_out="age").headline
+
+
 def test_imputing_keeps_real_subtypes():
     table = cohort()
     table.iloc[::10, 0] = np.nan

@@ -48,9 +48,11 @@ def join_tables(
     (first_name, first), *others = named.items()
     for name, table in named.items():
         refuse_repeated_ids(table.index)
-        if isinstance(table.index, pd.RangeIndex) and (on is None or table is not first):
+        is_numbered = table.index.name is None and table.index.dtype.kind in "iu"
+        if is_numbered and (on is None or table is not first):
             raise ValueError(
-                f"{name} has row numbers for an index. Read it with id=, or use set_index."
+                f"{name} has row numbers for an index. Read it with id=, or use set_index; if "
+                "they are IDs, name them with rename_axis."
             )
     keys = first.index if on is None else pd.Index(first[find_column(first, on)])
     for name, table in others:
@@ -87,7 +89,8 @@ def join_tables(
 def _merged(before: pd.Series, column: pd.Series, name: str) -> pd.Series:
     both = pd.concat([before, column], axis=1).dropna()
     first, second = both.to_numpy().T
-    agrees = np.isclose(first, second, rtol=1e-5) if first.dtype.kind == "f" else first == second
+    is_rounded = first.dtype.kind == "f" and np.any(first % 1)
+    agrees = np.isclose(first, second, rtol=1e-5) if is_rounded else first == second
     for row in np.flatnonzero(~agrees):
         old, new = both.iloc[row].tolist()
         raise ValueError(

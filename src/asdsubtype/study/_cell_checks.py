@@ -176,7 +176,9 @@ def identifiers(cohort: Cohort) -> Findings:
                     ),
                 )
         elif CATEGORY_NAMES.search(words) and 1 < values.nunique() <= len(values) / 4:
-            yield ERROR, name, f"Column {name!r} holds site codes, not scores. Give it as site=."
+            is_sure = CATEGORY_NAMES.sub("", words).strip() in ("", "id", "code", "no", "number")
+            message = f"Column {name!r} seems to hold site codes. Give it as site=, or rename it."
+            yield ERROR if is_sure else WARNING, name, message
 
 
 def constant_columns(cohort: Cohort) -> Findings:

@@ -114,7 +114,8 @@ def find_subtypes(
         if CATEGORY_NAMES.search(plain(name))
     ]
     site = next(iter(sites), None) if site is None else find_column(table, site)
-    nuisance = list(dict.fromkeys([*nuisance, *[site] * (site is not None), *covariates]))
+    adjusted = [name for name in covariates + regress_out if name not in external]
+    nuisance = list(dict.fromkeys([*nuisance, *[site] * (site is not None), *adjusted]))
     variables.names(features, nuisance, external)
     refuse_non_numeric(table[features])
     group = None if group is None else find_column(table, group)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import make_interp_spline
 from scipy.special import ndtr, ndtri
 from sklearn.base import BaseEstimator, TransformerMixin
 
@@ -16,15 +17,16 @@ from asdsubtype.normative._design import Coding
 from asdsubtype.study._plan import Plan
 
 SHARES = np.linspace(0, 1, 201)
-EM_STEPS, BLOCK, FEWEST_VALUES, MOST_IMPUTED_COLUMNS = 15, 5, 10, 500
+EM_STEPS, BLOCK, FEWEST_SHARING = 15, 25, 5
+FEWEST_VALUES, LEAST_SHARE, MOST_IMPUTED_COLUMNS = 10, 0.25, 500
 
 
 class CopulaImputer(TransformerMixin, BaseEstimator):
     """Draw each missing score from what one population would have, given the others.
 
     A mean or a zero would pile participants on one value, and a draw that knew the site or a
-    cluster would build it in. These draws know only a single Gaussian copula, so they can only blur
-    a gap. A row's draws depend only on its own scores, its ID and `random_state`.
+    cluster would build it in. These draws know only a single Gaussian copula with smoothed margins.
+    A row's draws depend only on its own scores, its ID and `random_state`.
     """
 
     def __init__(self, *, passthrough: Sequence[Hashable] = (), random_state: int = 0) -> None:
@@ -39,9 +41,10 @@ class CopulaImputer(TransformerMixin, BaseEstimator):
                 f"At most {MOST_IMPUTED_COLUMNS} scores can be imputed; got {table.shape[1]}. "
                 "Leave out the columns with gaps, or the participants."
             )
-        for name in table.columns[table.count() < FEWEST_VALUES]:
+        for name in table.columns[table.count() < max(FEWEST_VALUES, LEAST_SHARE * len(table))]:
             raise ValueError(
-                f"Column {name!r} has too few values to impute the rest. Leave it out."
+                f"Column {name!r} has only {table[name].count()} values in {len(table)} rows, too "
+                "few to impute the rest. Leave it out."
             )
         self.quantiles_ = np.array([_quantiles(column) for column in table.to_numpy(float).T])
         normal, (n, p) = self._normal_scores(table.to_numpy(float)), table.shape
@@ -97,16 +100,17 @@ class CopulaImputer(TransformerMixin, BaseEstimator):
 
 
 def _quantiles(column: Floats) -> Floats:
-    """Smooth over blocks of participants, so that a saved model holds nobody's own score."""
+    """Smooth a distribution, or its chance gaps would be copied into every imputed row."""
     values = np.sort(column[~np.isnan(column)])
-    blocks = np.array_split(np.arange(values.size), values.size // BLOCK)
-    places = [block.mean() / (values.size - 1) for block in blocks]
-    smooth = np.interp(SHARES, places, [values[block].mean() for block in blocks])
+    normal = ndtri((np.arange(values.size) + 0.5) / values.size)
+    blocks = np.array_split(np.column_stack([normal, values]), max(2, values.size // BLOCK))
+    line = make_interp_spline(*np.transpose([block.mean(axis=0) for block in blocks]), k=1)
+    smooth = line(ndtri((np.arange(SHARES.size) + 0.5) / SHARES.size))
     # The steps of a scale must stay steps: the test allows for ties, but not for near ties.
     nearest = np.quantile(values, SHARES, method="nearest")
     n_sharing = np.searchsorted(values, nearest, "right") - np.searchsorted(values, nearest)
     smooth = smooth if np.any(values % 1) else np.rint(smooth)
-    return np.sort(np.where(n_sharing > 1, nearest, smooth))
+    return np.sort(np.where(n_sharing >= FEWEST_SHARING, nearest, smooth))
 
 
 class ScoreReader(TransformerMixin, BaseEstimator):

@@ -36,6 +36,7 @@ from asdsubtype.study._study_page import study_report
 # Cohen's "large", on the scale of a correlation.
 STRONG_ASSOCIATION = 0.5
 N_PERMUTATIONS, MOST_POWER_FEATURES, PATTERNS_TO_TELL_APART = 1999, 100, 5
+N_BANDS = 6
 GAPS = "pattern of missing scores"
 
 
@@ -99,6 +100,11 @@ class Study:
                 ranks[patterns].clip(0, PATTERNS_TO_TELL_APART - 1),
                 [*nuisance, GAPS],
             )
+        # Taking out a line leaves any curve, which only a test of bands can see.
+        for name in plan.covariates:
+            if table[name].dtype.kind in "iuf" and table[name].nunique() > 2:
+                bands = np.ceil(table[name].rank(pct=True) * N_BANDS).astype("category")
+                table[f"{name}, in bands"], nuisance = bands, [*nuisance, f"{name}, in bands"]
         profiler = SubtypeProfiler(
             table, compared_labels(subtyper), plan.features, check_codes=False
         )
@@ -156,6 +162,8 @@ class Study:
         """The verdict in one sentence, which names any nuisance variable behind the groups."""
         if names := " and ".join(map(str, self.explained_by)):
             return f"The groups are explained by {names}, and may not be subtypes."
+        if self.evidence.grade == "separated" and self.subtyper.n_clusters_ == 1:
+            return "There is evidence of separated groups, but this method does not find them."
         return self.evidence.finding
 
     @property
