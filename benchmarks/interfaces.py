@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from sklearn.pipeline import make_pipeline
@@ -61,7 +62,7 @@ def calls(n, folder):
         "`match_controls`, from a pool of n": lambda: profiling.match_controls(
             data.nlargest(n // 2, "age").add_prefix("case", axis=0), data, ["age", "iq"]
         ),
-        "`Study.to_folder`": lambda: study.to_folder(folder),
+        "`Study.to_folder`, with its checks": lambda: replace(study).to_folder(folder),
         "`asdsubtype run`": lambda: command(*run),
     } | (quadratic if n < 5000 else {})
 

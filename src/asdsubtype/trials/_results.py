@@ -104,7 +104,7 @@ def curves(
                 f"Column {layout.split_by!r} must hold the pools of fit: "
                 f"{listing(layout.pools.tolist())}."
             )
-    places: Any = column.array  # a category keeps its order
+    places: Any = column.array if column.dtype == "category" else column.to_numpy()  # keeps order
     if column.dtype.kind in "iuf" and column.nunique() > n_bins:
         places = check_scores(column.to_frame()).values[:, 0]
         bins = pd.qcut(places, n_bins, labels=False, duplicates="drop")
