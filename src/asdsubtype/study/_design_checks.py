@@ -78,8 +78,8 @@ def missing_by_site(cohort: Cohort) -> Findings:
                 (
                     f"Only {is_complete.sum()} of {len(is_complete)} rows have every score, and "
                     f"they come from {np.sum(by_site.sum() > 0)} of {by_site.ngroups} sites: none "
-                    f"from {listing(lost)}. {worst!r} is missing most often. Leave it out, or "
-                    "impute."
+                    f"from {listing(lost)}. {worst!r} is missing most often, and could be "
+                    "left out."
                 ),
             )
             return
