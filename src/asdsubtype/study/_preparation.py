@@ -104,7 +104,8 @@ def _quantiles(column: Floats) -> Floats:
     values = np.sort(column[~np.isnan(column)])
     normal = ndtri((np.arange(values.size) + 0.5) / values.size)
     blocks = np.array_split(np.column_stack([normal, values]), max(2, values.size // BLOCK))
-    line = make_interp_spline(*np.transpose([block.mean(axis=0) for block in blocks]), k=1)
+    places, means = np.transpose([block.mean(axis=0) for block in blocks])
+    line = make_interp_spline(places, means, k=1)
     smooth = line(ndtri((np.arange(SHARES.size) + 0.5) / SHARES.size))
     # The steps of a scale must stay steps: the test allows for ties, but not for near ties.
     nearest = np.quantile(values, SHARES, method="nearest")
