@@ -69,3 +69,16 @@ def test_help_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "demo" in result.stdout
     assert "numpy" not in result.stderr
+
+
+def test_run_imputes_regresses_and_checks_sites(tmp_path):
+    data = make_achievement_cohort(n_controls=10, missing=0.02, random_state=0)
+    data.to_csv(tmp_path / "cohort.csv")
+    options = "--id id --features math_reasoning word_reading iq --site site --regress-out age"
+    main(
+        ["run", str(tmp_path / "cohort.csv"), *options.split(), "--impute", "--out", str(tmp_path)]
+    )
+    page = (tmp_path / "report.html").read_text()
+    assert "missing values were drawn" in page
+    assert "adjusted for age" in page
+    assert "Leaving out sites: not assessed" not in page
