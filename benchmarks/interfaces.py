@@ -22,7 +22,7 @@ from asdsubtype import (
     read_cohort,
 )
 from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
-from asdsubtype.evidence._separation import _cache_for
+from asdsubtype.evidence._flat_null import _cache_for
 
 SIZES = (114, 1140, 114_000)
 SCORES = list(ACHIEVEMENT_SCORES)

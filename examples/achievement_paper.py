@@ -29,7 +29,7 @@ def show(title, table):
     print(f"\n{title}\n{table.round(3).to_string()}")
 
 
-data = make_achievement_cohort(n_controls=218, random_state=1)
+data = make_achievement_cohort(n_controls=218, random_state=0)
 data = data.join(profiling.composite_scores(data, DOMAINS))
 cases = data[data["group"] == "autism"]
 

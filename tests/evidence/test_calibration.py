@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_breast_cancer, load_iris
-from sklearn.metrics import adjusted_rand_score
+from sklearn.datasets import load_breast_cancer, load_iris, make_blobs
+from sklearn.metrics import adjusted_rand_score, completeness_score
+from sklearn.preprocessing import scale
 
 from asdsubtype import SubtypeTest
+from asdsubtype._core import Resampler
 from asdsubtype.datasets import make_one_population, make_subtypes
+from asdsubtype.evidence._examination import Examination
 
 COPULAS = ["gaussian", "integer", "five-point", "floor", "log-normal", "mixed types"]
 CONTINUA = ["continuum", "tight continuum", "severity", "parabola", "half circle", "percentiles"]
@@ -31,6 +34,78 @@ def test_a_continuum_has_structure_but_is_rarely_separated():
     evidence = grades(CONTINUA, 20)
     assert np.mean([e.meets("separated") for e in evidence]) <= 0.05
     assert np.mean([e.meets("overlapping") for e in evidence]) >= 0.4
+
+
+@pytest.mark.parametrize("shape", ["shelf", "correlated percentiles", "sigmoids", "long tail"])
+def test_the_hardest_single_populations_are_rarely_separated(shape):
+    cohorts = [make_one_population(shape, random_state=seed) for seed in range(100)]
+    assert sum(Examination(X, None, Resampler(0)).is_separated for X in cohorts) <= 10
+
+
+@pytest.mark.parametrize("shape", ["clinic percentiles", "heaped recall", "sigmoids", "shelf"])
+@pytest.mark.parametrize("n_features", [1, 3])
+def test_artefacts_of_a_scale_are_not_separated_in_a_large_cohort(shape, n_features):
+    X = make_one_population(shape, n_samples=12_000, n_features=n_features, random_state=0)
+    assert not Examination(X, None, Resampler(0)).is_separated
+
+
+def test_neither_seed_nor_row_order_moves_the_evidence():
+    X = make_one_population("counts", random_state=0)
+    shuffles = [np.random.default_rng(seed).permutation(X) for seed in range(4)]
+    evidence = [SubtypeTest(random_state=seed).fit(X).evidence_ for seed, X in enumerate(shuffles)]
+    assert len({(e.p_structure, e.p_separation) for e in evidence}) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "k"),
+    [
+        ({"n_samples": 30_000, "separation": 3}, 2),
+        (
+            {
+                "pattern": "one feature",
+                "n_samples": 300,
+                "n_features": 100,
+                "separation": 6,
+                "correlation": 0,
+            },
+            2,
+        ),
+        *(({"n_samples": 400, "n_subtypes": k, "separation": 8}, k) for k in (4, 6, 8)),
+        (
+            {
+                "pattern": "simplex",
+                "n_samples": 500,
+                "n_features": 10,
+                "n_subtypes": 8,
+                "separation": 7,
+            },
+            8,
+        ),
+    ],
+    ids=str,
+)
+def test_the_number_of_groups_is_right(options, k):
+    X, truth = make_subtypes(**options, random_state=0)
+    test = SubtypeTest().fit(X)
+    assert test.n_clusters_ == k
+    assert adjusted_rand_score(test.labels_, truth) > 0.7
+
+
+@pytest.mark.parametrize("most", [2, 3, 8])
+def test_groups_of_any_size_spread_and_spacing_are_found_up_to_the_limit(most):
+    centres, sds = [(0, 0), (2.5, 0), (30, 4), (14, 25), (19, 19)], [0.3, 0.3, 3, 1, 0.5]
+    X, truth = make_blobs([30, 60, 200, 80, 25], centers=centres, cluster_std=sds, random_state=0)
+    test = SubtypeTest(max_clusters=most).fit(X)
+    assert test.n_clusters_ == min(most, 5)
+    assert completeness_score(truth, test.labels_) > 0.97
+
+
+def test_groups_show_through_five_point_items():
+    cohorts = [scale(make_subtypes(random_state=seed)[0]) for seed in range(30)]
+    assert (
+        sum(SubtypeTest().fit(np.round(1.2 * X).clip(-2, 2)).n_clusters_ == 2 for X in cohorts)
+        >= 20
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,15 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from asdsubtype.evidence._components import components, orthonormal_frame
-from asdsubtype.evidence._prepare import choose_rows, prepare
-from asdsubtype.evidence._ties import is_coarse, normal_scores, smooth_ties, truncated_normal
+from asdsubtype.evidence._prepare import choose_rows, most_components, prepare
+from asdsubtype.evidence._ties import (
+    is_coarse,
+    normal_scores,
+    rounding_step,
+    tie_draws,
+    truncated_normal,
+    unsqueeze,
+)
 
 
 @pytest.fixture
@@ -16,17 +23,17 @@ def rng():
 
 
 @pytest.mark.parametrize(("n", "p", "m"), [(10, 4, 1), (47, 34, 3), (114, 4, 4), (300, 40, 10)])
-def test_components_are_limited_by_rows_and_columns(rng, n, p, m):
-    assert prepare(rng.normal(size=(n, p)), None, rng).n_components == m
+def test_components_are_limited_by_rows_and_columns(n, p, m):
+    assert most_components(n, p) == m
 
 
-def test_at_most_2000_rows_and_one_of_each_family_are_tested(rng):
-    X = rng.normal(size=(5000, 2))
-    assert np.unique(choose_rows(X, None, rng)).size == 2000
+def test_a_limited_number_of_rows_and_one_of_each_family_are_tested(rng):
+    assert np.unique(prepare(rng.normal(size=(60_000, 2)), None).rows).size == 50_000
+    order = rng.permutation(5000)
     families = np.arange(5000) % 700
-    assert_array_equal(np.sort(families[choose_rows(X, families, rng)]), np.arange(700))
+    assert_array_equal(np.sort(families[choose_rows(order, families, 2000, rng)]), np.arange(700))
     with pytest.raises(ValueError, match=r"groups has 3 distinct values.*not a site"):
-        choose_rows(X, families % 3, rng)
+        choose_rows(order, families % 3, 2000, rng)
 
 
 def test_normal_scores_equal_scipy(rng):
@@ -51,17 +58,33 @@ def test_coarse_columns(counts, expected):
 
 def test_fine_scores_move_by_under_half_a_step_and_continuous_ones_stay(rng):
     X = np.column_stack([5 * rng.integers(40, size=300), rng.normal(size=300)])
-    smooth, _ = smooth_ties(X, 2, rng)
+    smooth, _ = next(tie_draws(X, 2, rng))
     assert np.unique(smooth[:, 0]).size == 300
     assert 2.4 < np.abs(smooth - X)[:, 0].max() <= 2.5
     assert_array_equal(smooth[:, 1], X[:, 1])
 
 
+def test_heaps_set_the_step_but_sharp_groups_do_not(rng):
+    months = rng.normal(30, 8, 3000)
+    heaped = np.where(rng.random(3000) < 0.4, 6 * np.round(months / 6), months.round())
+    groups = np.round(10 * rng.integers(4, size=3000) + rng.normal(0, 0.5, 3000))
+    assert rounding_step(*np.unique(heaped, return_counts=True)) == 6
+    assert rounding_step(*np.unique(groups, return_counts=True)) == 1
+
+
+def test_only_columns_that_crowd_against_both_limits_are_stretched(rng):
+    z, group = rng.normal(size=1000), np.arange(1000) % 2
+    X = np.column_stack([stats.norm.cdf(1.5 * z), z, np.exp(z), z + 8 * group])
+    stretched = unsqueeze(X)
+    assert np.corrcoef(stretched[:, 0], z)[0, 1] > 0.98 > np.corrcoef(X[:, 0], z)[0, 1]
+    assert_array_equal(stretched[:, 1:], X[:, 1:])
+
+
 def test_imputation_restores_the_correlation_behind_binary_items(rng):
     X = (rng.multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 2000) > 0).astype(float)
-    smooth, _ = smooth_ties(X, 2, rng)
+    smooth, normal = next(tie_draws(X, 2, rng))
     assert np.corrcoef(X.T)[0, 1] < 0.65
-    assert np.corrcoef(smooth.T)[0, 1] == pytest.approx(0.8, abs=0.05)
+    assert np.corrcoef(normal.T)[0, 1] == pytest.approx(0.8, abs=0.05)
     assert smooth[X[:, 0] == 0, 0].max() <= smooth[X[:, 0] == 1, 0].min()
 
 

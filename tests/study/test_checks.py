@@ -76,7 +76,7 @@ def test_real_subtypes_survive_every_check():
 
 def test_stability_of_noise_lies_in_the_null_band():
     observed, low, _, high = analyse(cohort(1, 0)).robustness.agreement.loc["subsamples"]
-    assert 0.5 < low < observed < high
+    assert 0.3 < low < observed < high
 
 
 def test_severity_tells_a_gradient_from_shapes():

@@ -71,11 +71,44 @@ def _mixed(d: Draw) -> Floats:
 
 def _graded_items(d: Draw) -> Floats:
     response = 1.7 * d.flat() + d.rng.logistic(size=(d.n, d.p)) - d.spaced(1)
-    return np.sum(response[..., None] > np.array([-1.4, 0, 1.4]), axis=2)
+    return _answers(response, [-1.4, 0, 1.4])
 
 
 def _shelf(d: Draw) -> Floats:
     return d.factor(d.rng.random(d.n) * d.rng.choice([1, 4], d.n), 0.95)
+
+
+def _long_tail(d: Draw) -> Floats:
+    in_tail = d.rng.random(d.n) < 0.2
+    return d.factor(np.where(in_tail, d.rng.uniform(0, 3.5, d.n), d.rng.normal(0, 0.5, d.n)), 0.95)
+
+
+def _answers(latent: Floats, thresholds: list[float]) -> Floats:
+    return np.searchsorted(thresholds, latent).astype(float)
+
+
+def _heaped(d: Draw) -> Floats:
+    months = 30 + 8 * d.gaussian()
+    return np.where(d.rng.random(months.shape) < 0.4, 6 * np.round(months / 6), months.round())
+
+
+def _selected(d: Draw) -> Floats:
+    screened = Draw(20 * d.n, d.p, d.rng).gaussian()
+    return screened[np.argsort(-screened[:, 0])[: d.n]]
+
+
+def _growth(d: Draw) -> Floats:
+    age = d.rng.uniform(2, 18, (d.n, 1))
+    return 1 - np.exp(-age / (6 + d.spaced(4))) + 0.05 * d.noise()
+
+
+def _sum_scores(d: Draw) -> Floats:
+    return d.rng.binomial(20, expit(1.5 * d.gaussian(0.8) + d.spaced(1))).astype(float)
+
+
+def _item_totals(d: Draw) -> Floats:
+    trait = d.gaussian(0.7)
+    return np.sum([_answers(trait + d.noise(), [-0.3, 0.6]) for _ in range(7)], axis=0)
 
 
 _SHAPES: dict[str, Callable[[Draw], Floats]] = {
@@ -115,6 +148,26 @@ _SHAPES: dict[str, Callable[[Draw], Floats]] = {
     "three-quarter circle": lambda d: d.arc(0.75),
     "outliers": lambda d: d.gaussian() + 10 * d.noise() * d.first_rows(3),
     "clumped outliers": lambda d: d.gaussian() + 8 * d.first_rows(max(5, -(-d.n // 20)) - 1),
+    "long tail": _long_tail,
+    "avoided midpoint": lambda d: _answers(d.factor(d.flat(), 0.7), [-1.1, -0.1, 0.1, 1.1]),
+    "clinic percentiles": lambda d: np.clip(np.round(100 * ndtr(1.5 * d.gaussian() - 0.4)), 1, 99),
+    "IQ with a floor": lambda d: np.maximum(np.round(80 + 25 * d.gaussian(0.75)), 45),
+    "heaped recall": _heaped,
+    "selected by a cut-off": _selected,
+    "growth with age": _growth,
+    "sum scores": _sum_scores,
+    "reaction times": lambda d: (
+        400 + 40 * d.gaussian() + d.rng.exponential(90, (d.n, 1)) * np.exp(0.3 * d.noise())
+    ),
+    "age equivalents": lambda d: np.round(24 * 1.08 ** np.round(6 * d.gaussian(0.8))),
+    "item totals": _item_totals,
+    "percent correct": lambda d: np.round(100 * expit(1.2 + 1.3 * d.gaussian(0.8))),
+    "triangular severity": lambda d: d.factor(d.rng.triangular(0, 0, 4, d.n), 0.9),
+    "noisier scanner": lambda d: d.gaussian() * d.rng.choice([1, 2.5], (d.n, 1)),
+    "low step": lambda d: d.factor(
+        d.rng.random(d.n) * d.rng.choice([1.5, 5], d.n, p=[0.7, 0.3]), 0.9
+    ),
+    "inverted U": lambda d: d.in_turn(age := d.flat(), np.cos(1.5 * age)) + 0.2 * d.noise(),
 }
 ONE_POPULATION_SHAPES = tuple(_SHAPES)
 

@@ -1,4 +1,4 @@
-"""Assign participants to known groups, by linear discriminant analysis."""
+"""Assign participants to known groups, by discriminant analysis."""
 
 from dataclasses import dataclass
 
@@ -8,14 +8,17 @@ from scipy.special import logsumexp, softmax
 from asdsubtype._core import Floats, Ints
 from asdsubtype.evidence._components import column_scales, principal_axes
 from asdsubtype.evidence._gap_kernels import TOTAL_VARIANCE
+from asdsubtype.evidence._valley_kernels import POOLING_ROWS
 
 # Wide tables are reduced first, or the discriminant would fit noise.
 ROWS_PER_COMPONENT, MAX_COMPONENTS = 5, 50
+# Two groups explain this much of a column's variance only if it has two peaks.
+TELLING_SHARE = 0.75
 
 
 @dataclass(frozen=True)
 class Assigner:
-    """Gaussian groups with one covariance. It holds no participant's row.
+    """Gaussian groups of one shape, but of any spread. It holds no participant's row.
 
     Attributes
     ----------
@@ -23,8 +26,8 @@ class Assigner:
     axes : ndarray of shape (n_features, r)
         Turn centred scores into coordinates that are uncorrelated within groups and overall,
         with an overall variance of 1.
-    variances : ndarray of shape (r,)
-        Of those coordinates, within groups.
+    variances : ndarray of shape (n_groups, r) or (r,)
+        Of those coordinates, within each group or within all.
     centres : ndarray of shape (n_groups, r)
     shares : ndarray of shape (n_groups,)
     """
@@ -47,12 +50,21 @@ class Assigner:
         most = min(MAX_COMPONENTS, max(len(members) - 1, len(X) // ROWS_PER_COMPONENT))
         variances, axes = principal_axes(standardised, most)
         axes = axes / np.sqrt(variances)
+        if most < X.shape[1]:  # a column that divides the groups by itself must not be lost
+            explained = shares @ (members @ standardised / members.sum(axis=1, keepdims=True)) ** 2
+            columns = np.argsort(-explained)[: min(len(members), np.sum(explained > TELLING_SHARE))]
+            axes = np.hstack([axes, np.arange(X.shape[1])[:, None] == columns])
+            variances, rotation = principal_axes(standardised @ axes, axes.shape[1])
+            axes = axes @ rotation / np.sqrt(variances)
         centres = members @ standardised @ axes / members.sum(axis=1, keepdims=True)
         between, rotation = np.linalg.eigh(centres.T * shares @ centres)
         # Groups differ along one axis fewer than there are of them.
         between, rotation = between[1 - len(members) :], rotation[:, 1 - len(members) :]
         axes = axes @ rotation / scales[:, None]
-        return cls(mean, axes, TOTAL_VARIANCE - between, centres @ rotation, shares)
+        within, centres = TOTAL_VARIANCE - between, centres @ rotation
+        squares = np.mean(((X - mean) @ axes - members.T @ centres) ** 2 / within, axis=1)
+        spreads = (members @ squares + POOLING_ROWS) / (members.sum(axis=1) + POOLING_ROWS)
+        return cls(mean, axes, np.outer(spreads, within), centres, shares)
 
     def predict(self, X: Floats) -> Ints:
         """Give each row's most probable group."""
@@ -70,4 +82,4 @@ class Assigner:
         coordinates = (X - self.mean) @ self.axes
         within = np.sum((coordinates[:, None] - self.centres) ** 2 / self.variances, axis=2)
         overall = np.sum(coordinates**2, axis=1, keepdims=True)
-        return np.log(self.shares) + (overall - within - np.log(self.variances).sum()) / 2
+        return np.log(self.shares) + (overall - within - np.log(self.variances).sum(axis=-1)) / 2

@@ -179,7 +179,7 @@ class BaseSubtyper(
         self.n_clusters_ = int(self.labels_.max()) + 1
         self.centers_ = self._centres(given, scores).rename_axis("subtype")
         shown = self.labels_ if self.n_clusters_ > 1 else candidate
-        self._store_gaps(self._gaps(shown, exam), exam.rows, scores.index)
+        self._store_gaps(exam.gaps(shown), exam.rows, scores.index)
         return self
 
     def predict(self, X: Any) -> Ints:
@@ -340,9 +340,6 @@ class BaseSubtyper(
 
     def _merge(self, candidate: Ints, exam: Examination) -> Ints:
         return exam.merge_without_gap(candidate)
-
-    def _gaps(self, labels: Ints, exam: Examination) -> Gaps:
-        return exam.gaps(labels)
 
     def _store_gaps(self, gaps: Gaps, rows: Ints, index: pd.Index) -> None:
         first, second = gaps.edges.T

@@ -34,6 +34,11 @@ class Components:
     kept: Ints
     loadings: Floats
 
+    @property
+    def count(self) -> int:
+        """The number of components."""
+        return self.scores.shape[1]
+
 
 def column_scales(X: Floats) -> Floats:
     """Give each column's standard deviation, or 1 if it is constant."""

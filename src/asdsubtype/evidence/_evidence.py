@@ -6,6 +6,8 @@ from typing import Literal
 Grade = Literal["one population", "overlapping", "separated"]
 GRADES: tuple[Grade, ...] = ("one population", "overlapping", "separated")
 ALPHA = 0.05
+# Both simulated p-values are multiplied by this, because no real cohort is exactly like a null.
+SAFETY_FACTOR = 1.5
 
 # The finding, what it means, and what to do next.
 _WORDS: dict[Grade, tuple[str, str, str]] = {
@@ -48,13 +50,13 @@ class Evidence:
     n_samples : int
         Rows given.
     n_tested : int
-        Rows that the test used: at most 2,000, and one per group of related rows.
+        Rows that the test used: at most 50,000, and one per group of related rows.
     n_outliers : int
         Tested rows that were left out of the search for gaps. They still get a label.
     n_components : int
         Principal components searched. Structure outside them is missed.
     seed : int
-        The `random_state` that repeats this result.
+        The `random_state` that repeats the fit. The grade and p-values do not depend on it.
 
     Examples
     --------

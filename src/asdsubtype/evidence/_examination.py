@@ -6,19 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, Resampler
-from asdsubtype.cluster import as_points
 from asdsubtype.evidence._assigner import Assigner
-from asdsubtype.evidence._components import components
 from asdsubtype.evidence._evidence import ALPHA, Evidence
 from asdsubtype.evidence._gaps import Gaps
-from asdsubtype.evidence._prepare import prepare
-from asdsubtype.evidence._separation import (
-    Cell,
-    column_directions,
-    search_for_gaps,
-    separation_pvalues,
-)
+from asdsubtype.evidence._groups import best_split, separated_groups
+from asdsubtype.evidence._prepare import prepare, smallest_group
+from asdsubtype.evidence._separation import Separation
 from asdsubtype.evidence._structure import structure_pvalue
+
+REFINING_STEPS = 5
 
 
 class Examination:
@@ -31,55 +27,62 @@ class Examination:
     """
 
     def __init__(self, X: Floats, groups: Ints | None, resampler: Resampler) -> None:
-        self._X, self._resampler = X, resampler
-        self._prepared = prepared = prepare(X, groups, resampler.rng("ties"))
-        self._min_group_size = prepared.min_group_size
-        self._components = components(prepared.smooth, prepared.n_components, self._min_group_size)
-        self._points = as_points(self._components.scores)
-        self.rows = prepared.rows[self._components.kept]
+        self._X, self._seed, self._prepared = X, resampler.seed, prepare(X, groups)
+        self._resampler = replace(resampler, seed=self._prepared.seed)
+        self._min_group_size = smallest_group(self._prepared.rows.size)
+        self._draws = [
+            Separation(smooth, self._min_group_size, self._resampler)
+            for smooth in self._prepared.smooth
+        ]
+        self.rows = self._prepared.rows[self._draws[0].kept]
 
     @cached_property
-    def _cells(self) -> list[Cell]:
-        directions = column_directions(self._components)
-        return search_for_gaps(self._components.scores, directions, self._resampler.rng("search"))
+    def _separation(self) -> Separation:
+        """Of the ways of breaking ties, the one with the median p-value."""
+        return sorted(self._draws, key=lambda draw: draw.pvalue)[len(self._draws) // 2]
 
     @cached_property
-    def _pvalues(self) -> Floats:
-        return separation_pvalues(
-            self._cells, self._components, self._min_group_size, self._resampler
-        )
+    def _points(self) -> Floats:
+        return self._draws[0].space()
 
     @property
     def is_separated(self) -> bool:
         """Whether the search found a significant gap."""
-        return bool(self._pvalues.min() <= ALPHA)
+        return self._separation.pvalue <= ALPHA
 
     def evidence(self) -> Evidence:
         """Run both tests."""
         return Evidence(
-            p_structure=structure_pvalue(self._prepared, self._resampler),
-            p_separation=float(self._pvalues.min()),
+            p_structure=structure_pvalue(self._prepared.normal, self._resampler),
+            p_separation=self._separation.pvalue,
             n_samples=len(self._X),
             n_tested=self._prepared.rows.size,
             n_outliers=self._prepared.rows.size - self.rows.size,
-            n_components=len(self._points),
-            seed=self._resampler.seed,
+            n_components=self._draws[0].components.count,
+            seed=self._seed,
         )
 
-    def best_cell(self, max_clusters: int) -> Cell:
-        """Give the search's partition of most merit, from the significant ones if there are any.
+    def best_partition(self, max_clusters: int) -> Ints:
+        """Give the separated groups or, if there are none, the split of most merit.
 
-        All rows are then labelled from their own scores, not the smoothed ones, so that equal
-        scores mean the same group.
+        All rows are labelled from their own scores, not the smoothed ones, so that equal scores
+        mean the same group.
         """
-        ranked = [
-            ((pvalue <= ALPHA, cell.sizes.min() >= self._min_group_size, cell.gaps.merit), cell)
-            for cell, pvalue in zip(self._cells, self._pvalues, strict=True)
-            if cell.sizes.size <= max_clusters
-        ]
-        cell = max(ranked, key=lambda pair: pair[0])[1]
-        assigned = Assigner.fit(self._X[self.rows], cell.labels).predict(self._X)
-        return replace(cell, labels=np.unique(cell.labels)[assigned])
+        rows, separation = self._prepared.rows, self._separation
+        if not self.is_separated:
+            labels = best_split(separation, max_clusters)
+            return Assigner.fit(self._X[rows[separation.kept]], labels).predict(self._X)
+        labels = separated_groups(separation, max_clusters)
+        rows, labels = rows[labels >= 0], labels[labels >= 0]
+        # k-means cuts midway between centres. These steps move each cut into its valley.
+        for _ in range(REFINING_STEPS):
+            moved = Assigner.fit(self._X[rows], labels).predict(self._X[rows])
+            if (moved == labels).all() or np.bincount(
+                moved, minlength=labels.max() + 1
+            ).min() < self._min_group_size:
+                break
+            labels = moved
+        return Assigner.fit(self._X[rows], labels).predict(self._X)
 
     def assigner(self, labels: Ints) -> Assigner:
         """Learn to assign new rows, leaving out outliers unless their group has no one else."""
@@ -110,5 +113,5 @@ class Examination:
             gaps = self.gaps(labels)
             if gaps.clear.all():
                 return labels
-            weakest = np.argmin(np.where(gaps.clear, np.inf, gaps.scores))
+            weakest = np.argmin(np.where(gaps.clear, np.inf, gaps.valleys))
             labels = gaps.merge(labels, keep=np.arange(gaps.scores.size) != weakest)

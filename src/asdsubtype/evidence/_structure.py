@@ -7,28 +7,35 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, Resampler, monte_carlo_pvalue
 from asdsubtype.cluster import as_points
-from asdsubtype.evidence._components import components, orthonormal_frame
-from asdsubtype.evidence._prepare import Prepared
+from asdsubtype.evidence._components import column_scales, components, orthonormal_frame
+from asdsubtype.evidence._evidence import SAFETY_FACTOR
+from asdsubtype.evidence._prepare import most_components, smallest_group
 from asdsubtype.evidence._search import search, structure_cells
-from asdsubtype.evidence._separation import standardise
 from asdsubtype.evidence._ties import normal_scores
 
-N_DRAWS, DRAWS_PER_BLOCK = 199, 10
+N_DRAWS, DRAWS_PER_BLOCK = 299, 10
 # Most single populations are plain from the first few draws.
 FIRST_DRAWS, CLEARLY_NULL = 19, 0.25
 # With more columns, ranking them hardly affects the components, so these are drawn directly.
 MAX_COLUMNS_TO_SIMULATE = 50
+# Bounds the cost. With more rows, every real cohort would differ from a Gaussian copula.
+MAX_ROWS = 2000
 
 
-def structure_pvalue(prepared: Prepared, resampler: Resampler) -> float:
-    """Test the prepared scores against one Gaussian copula."""
-    n, p = prepared.normal.shape
-    observed = components(prepared.normal, prepared.n_components, prepared.min_group_size).scores
-    m = observed.shape[1]
-    cells = structure_cells(m)
-    statistics = [_explained(observed, cells, resampler.rng("structure search"))]
+def structure_pvalue(draws: list[Floats], resampler: Resampler) -> float:
+    """Test normal scores against one Gaussian copula, averaging over the ways of breaking ties."""
+    rng = resampler.rng("structure search")
+    rows = np.sort(rng.permutation(len(draws[0]))[:MAX_ROWS])
+    if rows.size < len(draws[0]):
+        draws = [normal_scores(draw[rows]) for draw in draws]
+    n, p = draws[0].shape
+    observed = [components(draw, most_components(n, p), smallest_group(n)).scores for draw in draws]
+    m = observed[0].shape[1]
+    statistics = [
+        np.mean([_explained(scores, structure_cells(m), rng) for scores in observed], axis=0)
+    ]
     simulate = p <= MAX_COLUMNS_TO_SIMULATE and p < n - 1
-    colouring = np.linalg.qr(prepared.normal, mode="r") if simulate else None
+    colouring = np.linalg.qr(draws[0], mode="r") if simulate else None
 
     for stream, n_draws in (("pilot", FIRST_DRAWS), ("null", N_DRAWS - FIRST_DRAWS)):
         statistics += resampler.map(
@@ -37,15 +44,19 @@ def structure_pvalue(prepared: Prepared, resampler: Resampler) -> float:
             colouring,
             n,
             m,
-            prepared.min_group_size,
             n_resamples=n_draws,
             block_size=DRAWS_PER_BLOCK,
         )
-        maxima = standardise(np.vstack(statistics)).max(axis=1)
+        maxima = _standardise(np.vstack(statistics)).max(axis=1)
         pvalue = float(monte_carlo_pvalue(maxima[0], maxima[1:]))
         if pvalue > CLEARLY_NULL:
             break
-    return pvalue
+    return min(SAFETY_FACTOR * pvalue, 1)
+
+
+def _standardise(statistics: Floats) -> Floats:
+    """Put cells (columns) on one scale. The data's row takes part, so it stays exchangeable."""
+    return (statistics - statistics.mean(axis=0)) / column_scales(statistics)
 
 
 def _explained(scores: Floats, cells: Ints, rng: np.random.Generator) -> Floats:
@@ -59,7 +70,6 @@ def _null_block(
     colouring: Floats | None,
     n: int,
     m: int,
-    min_group_size: float,
     *,
     size: int,
     rng: np.random.Generator,
@@ -71,6 +81,6 @@ def _null_block(
             rng.standard_normal((n, m if colouring is None else len(colouring)))
         )
         if colouring is not None:
-            scores = components(normal_scores(scores @ colouring), m, min_group_size).scores
+            scores = components(normal_scores(scores @ colouring), m, smallest_group(n)).scores
         draws.append(_explained(scores, cells, rng))
     return np.array(draws)

@@ -11,7 +11,6 @@ from asdsubtype.evidence._base import BaseSubtyper, Requirement
 from asdsubtype.evidence._components import column_scales
 from asdsubtype.evidence._context import FitContext
 from asdsubtype.evidence._examination import Examination
-from asdsubtype.evidence._gaps import Gaps
 
 
 class SubtypeTest(BaseSubtyper):
@@ -25,7 +24,7 @@ class SubtypeTest(BaseSubtyper):
     Parameters
     ----------
     clusterer : None, str or estimator, default=None
-        None searches the leading principal components for up to six groups, whatever the units
+        None searches the leading principal components for groups, whatever the units
         of the columns. "ward", "complete", "average", "single" and "kmeans" offer their
         partition with the clearest gaps. A scikit-learn clusterer or Pipeline offers the
         partition that it is set up to find.
@@ -87,12 +86,11 @@ class SubtypeTest(BaseSubtyper):
         """Give the partitions of the built-in search or of the clusterer, clearest gaps first."""
         exam, rng = context.examination, context.resampler.rng("clusterer")
         forced = None if self.n_clusters in ("auto", 1) else int(self.n_clusters)
-        self.linkage_, self._cell = None, None
+        self.linkage_ = None
         if self.clusterer is None:
-            cell = exam.best_cell(context.max_clusters)
-            if forced is None or (forced == np.unique(cell.labels).size and exam.is_separated):
-                self._cell = cell
-                return [cell.labels]
+            labels = exam.best_partition(forced or context.max_clusters)
+            if forced is None or (forced == np.unique(labels).size and exam.is_separated):
+                return [labels]
             z_scores = (X - X.mean(axis=0)) / column_scales(X)
             return [as_clusterer("kmeans", len(X)).partition(z_scores, forced, rng).labels[-1]]
 
@@ -108,14 +106,6 @@ class SubtypeTest(BaseSubtyper):
         self.linkage_ = found.tree
         return sorted(found.labels[1:], key=merit, reverse=True)
 
-    # The search's own partition has been through the test, whose measurements therefore stand.
-
     def _merge(self, candidate: Ints, exam: Examination) -> Ints:
-        if self._cell is None:
-            return super()._merge(candidate, exam)
-        return self._cell.gaps.merge(self._cell.labels, keep=self._cell.gaps.deep)
-
-    def _gaps(self, labels: Ints, exam: Examination) -> Gaps:
-        if self._cell is None:
-            return super()._gaps(labels, exam)
-        return self._cell.gaps.renamed(self._cell.labels, labels)
+        # The search's own partition has been through the test, and stands.
+        return candidate if self.clusterer is None else super()._merge(candidate, exam)

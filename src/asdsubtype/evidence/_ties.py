@@ -1,5 +1,7 @@
 """Undo the rounding of scores, whose steps would otherwise pass for gaps."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -12,39 +14,84 @@ PILE_SHARE, PILE_ROWS, MAX_LEVELS = 0.1, 8, 7
 # The rest of a long scale is cut into equally full stretches, to find its first peak.
 N_STRETCHES, ROWS_PER_STRETCH = 6, 8
 # Enough for the latent correlations to climb from those of the jittered scores.
-GIBBS_SWEEPS = 30
+FIRST_SWEEPS, FURTHER_SWEEPS = 30, 3
 # Keeps the flattened correlation matrix invertible.
 RIDGE = 1e-3
+# The part of a column's range that counts as its very end.
+END_SHARE = 0.05
 
 
-def smooth_ties(X: Floats, n_components: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Give the scores without ties, and their normal scores. No column may be constant."""
-    smooth, coarse = X.copy(), []
-    ascending = np.sort(X, axis=0)
+def tie_draws(
+    X: Floats, n_components: int, rng: np.random.Generator
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield the scores without ties, and their normal scores: once if there are none, else forever.
+
+    No column may be constant.
+    """
+    ascending, steps, coarse = np.sort(X, axis=0), {}, []
     for j in np.flatnonzero((ascending[1:] == ascending[:-1]).any(axis=0)).tolist():
         values, counts = np.unique(ascending[:, j], return_counts=True)
-        smooth[:, j] += rng.uniform(-0.5, 0.5, len(X)) * np.median(np.diff(values))
+        steps[j] = rounding_step(values, counts)
         if is_coarse(counts):
             coarse.append(j)
-    normal = normal_scores(smooth)
-    if coarse:
-        latent = impute_latent(X, normal, coarse, n_components, rng)
-        normal = normal_scores(latent)
-        for j in coarse:
-            smooth[:, j] = _without_piles(X[:, j], smooth[:, j], latent[:, j])
-    return smooth, normal
+    latent = None
+    while True:
+        smooth = X.copy()
+        smooth[:, list(steps)] += rng.uniform(-0.5, 0.5, (len(X), len(steps))) * list(
+            steps.values()
+        )
+        smooth, normal = unsqueeze(smooth), normal_scores(smooth)
+        if coarse:
+            if latent is not None:
+                normal[:, coarse] = latent[:, coarse]
+            n_sweeps = FIRST_SWEEPS if latent is None else FURTHER_SWEEPS
+            latent = impute_latent(X, normal, coarse, n_components, n_sweeps, rng)
+            normal = normal_scores(latent)
+            for j in coarse:
+                smooth[:, j] = _without_piles(X[:, j], smooth[:, j], latent[:, j])
+        yield smooth, normal
+        if not steps:
+            return
+
+
+def rounding_step(values: Floats, counts: Ints) -> float:
+    """Give the step between values or, if recalled ones heap on round numbers, between heaps."""
+    steps = np.diff(values)
+    heaps = 1 + np.flatnonzero(counts[1:-1] > 2 * np.maximum(counts[:-2], counts[2:]) + 2)
+    if heaps.size >= 3 and steps[heaps[0] : heaps[-1]].max() <= 2 * np.median(steps):
+        steps = np.diff(values[heaps])
+    return float(np.median(steps))
+
+
+def unsqueeze(X: Floats) -> Floats:
+    """Stretch the ends of columns that crowd against both limits, as a clinic's percentiles do.
+
+    The valley of that U comes from the scale. The probit undoes it, and keeps real gaps.
+    """
+    shares = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+    outermost, near = (
+        np.array([np.sum(shares < reach, axis=0), np.sum(shares > 1 - reach, axis=0)])
+        for reach in (END_SHARE, 2 * END_SHARE)
+    )
+    excess = 2 * outermost - near
+    at_both_ends = (excess >= 0).all(axis=0) & (outermost > END_SHARE * len(X) / 2).all(axis=0)
+    crowded = at_both_ends & (excess.sum(axis=0) > 2 * np.sqrt(near.sum(axis=0)))
+    stretched = X.copy()
+    stretched[:, crowded] = ndtri(0.005 + 0.99 * shares[:, crowded])
+    return stretched
 
 
 def _without_piles(column: Floats, jittered: Floats, latent: Floats) -> Floats:
-    """Replace a short scale by its latent values; a long one only at its floor or ceiling.
+    """Replace a short scale by its latent percentiles; a long one only at its floor or ceiling.
 
     Latent values keep only the order of the scores, so they would erase a gap further along.
+    Percentiles are as flat as the test allows for, and blur groups less than normal tails do.
     """
     values, counts = np.unique(column, return_counts=True)
     ends = np.array([1, -1])[counts[[0, -1]] >= PILE_SHARE * len(column)]
     free = ~np.isin(column, [values[0 if sign > 0 else -1] for sign in ends])
     if values.size <= MAX_LEVELS or free.sum() < N_STRETCHES * ROWS_PER_STRETCH:
-        return latent
+        return ndtr(latent)
     spread = np.empty(len(column))
     spread[np.argsort(latent)] = np.sort(jittered)  # ties fall as the other scores suggest
     for sign in ends:
@@ -75,12 +122,17 @@ def normal_scores(X: Floats) -> Floats:
 
 
 def impute_latent(
-    X: Floats, normal: Floats, coarse: list[int], n_components: int, rng: np.random.Generator
+    X: Floats,
+    normal: Floats,
+    coarse: list[int],
+    n_components: int,
+    n_sweeps: int,
+    rng: np.random.Generator,
 ) -> Floats:
     """Draw the continuous values behind the `coarse` columns, under a Gaussian copula."""
     Z = np.array(normal, order="F")
     bounds = [_latent_bounds(X[:, j]) for j in coarse]
-    for _ in range(GIBBS_SWEEPS):
+    for _ in range(n_sweeps):
         # The precision matrix is I / floor + axes diag(weights) axes', and is never formed.
         variances, axes, floor = _regularised_spectrum(Z, n_components)
         weights, projected = 1 / variances - 1 / floor, Z @ axes

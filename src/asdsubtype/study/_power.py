@@ -31,7 +31,7 @@ def power_curve(
     Parameters
     ----------
     n_samples, n_features : int
-        The size of the study. The test uses at most 2,000 participants.
+        The size of the study. The test uses at most 50,000 participants.
     separations : list of float, default=(3, 3.5, 4, 4.5, 5, 6)
         Distances between the groups' centres, in SDs within a group (Mahalanobis), each time in a
         new random direction.
@@ -90,7 +90,7 @@ def power(n_samples: int, n_features: int, *, target: float = 0.8, **options: An
 
     Examples
     --------
-    >>> 4 < power(114, 4) < 5.5
+    >>> 3.5 < power(114, 4) < 5
     True
     """
     check_fraction("target", target)
