@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -39,7 +40,9 @@ class Examination:
     @cached_property
     def _separation(self) -> Separation:
         """Of the ways of breaking ties, the one with the median p-value."""
-        return sorted(self._draws, key=lambda draw: draw.pvalue)[len(self._draws) // 2]
+        middle, gapless = len(self._draws) // 2, (d for d in self._draws if d.pvalue == 1)
+        settled = next(islice(gapless, middle, None), None)  # a majority needs no more searching
+        return settled or sorted(self._draws, key=lambda draw: draw.pvalue)[middle]
 
     @cached_property
     def _points(self) -> Floats:
