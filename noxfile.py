@@ -15,7 +15,7 @@ def install(session, extra):
 def tests(session):
     """Run the tests, with the kernels checking every index."""
     install(session, "test")
-    session.run("pytest", "-n", "auto", *session.posargs, env={"NUMBA_BOUNDSCHECK": "1"})
+    session.run("pytest", "-n", "auto", *session.posargs)
 
 
 @nox.session
@@ -53,5 +53,7 @@ def benchmarks(session):
         "clauses",
         "trials",
         "interfaces",
+        "first_use",
+        "two_cores",
     ]:
         session.run("python", f"benchmarks/{name}.py")

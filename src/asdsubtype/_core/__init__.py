@@ -14,7 +14,7 @@ from asdsubtype._core._missing_codes import refuse_missing_codes
 from asdsubtype._core._parameters import check_choice, check_count, check_fraction
 from asdsubtype._core._progress import CallbackSupportMixin, Progress, with_callbacks
 from asdsubtype._core._pvalues import adjust_pvalues, monte_carlo_pvalue
-from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for, in_parallel
+from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for
 from asdsubtype._core._scores import (
     Scores,
     as_frame,
@@ -29,6 +29,7 @@ from asdsubtype._core._shuffle_kernels import permutations, random_integers
 from asdsubtype._core._shuffler import Shuffler, are_sites
 from asdsubtype._core._subsamples import Subsampler
 from asdsubtype._core._types import Bools, Floats, Ints, Seed
+from asdsubtype._core._workers import in_parallel, interruptibly, share
 
 __all__ = [
     "Bools",
@@ -61,6 +62,7 @@ __all__ = [
     "find_column",
     "in_parallel",
     "inlined",
+    "interruptibly",
     "kernel",
     "lean",
     "lean_inlined",
@@ -76,5 +78,6 @@ __all__ = [
     "refuse_repeated_ids",
     "require_frame",
     "seed_unseeded",
+    "share",
     "with_callbacks",
 ]

@@ -1,16 +1,38 @@
 """The decorator that compiles a loop and caches it on disk."""
 
 import hashlib
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.extending import is_jitted
 
 from asdsubtype._core import _lanes
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _CompilationNotice(event.Listener):
+    """Explain the wait, once, when a kernel is not in the cache."""
+
+    given = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.given and event.data["dispatcher"].py_func.__module__.startswith("asdsubtype."):
+            self.given = True
+            logging.getLogger("asdsubtype").warning(
+                "asdsubtype is compiling this method for your machine. That takes some "
+                "seconds, once."
+            )
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())
 
 
 def kernel(function: F) -> F:

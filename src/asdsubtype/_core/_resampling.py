@@ -1,18 +1,18 @@
 """Resampling in seeded blocks, with results that do not depend on how the blocks are run."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib.parallel import get_active_backend
-from sklearn.utils.parallel import Parallel, delayed
 
 from asdsubtype._core._parameters import check_count
 from asdsubtype._core._progress import CallbackSupportMixin, Progress
 from asdsubtype._core._types import Seed
+from asdsubtype._core._workers import in_parallel, share
 
 T = TypeVar("T")
 
@@ -23,16 +23,6 @@ OPERATIONS_PER_BLOCK = 100_000_000
 def block_size_for(operations: float, most: int = 1024) -> int:
     """Choose how many resamples go in a block, from a rough count of one's arithmetic."""
     return int(np.clip(OPERATIONS_PER_BLOCK / operations, 1, most))
-
-
-def in_parallel(calls: Iterable[Any], n_jobs: int | None, compiled: bool = True) -> Iterator[Any]:
-    """Run delayed calls, and yield their results in order, as they come if the backend can."""
-    can_stream = get_active_backend()[0].supports_return_generator
-    return Parallel(
-        n_jobs,
-        prefer="threads" if compiled else "processes",
-        return_as="generator" if can_stream else "list",
-    )(calls)
 
 
 @dataclass(frozen=True)
@@ -87,18 +77,22 @@ class Resampler:
             A module-level Python function, so that it can travel to any worker. Never a kernel,
             which would arrive without its cache.
         *arguments
-            Pass large arrays here, unwrapped: dask then sends them to each worker once.
+            The same for every block. Dask sends them to each worker once.
         n_resamples, block_size : int
             The block size shapes the random stream, so it must not depend on `n_jobs`.
         compiled : bool, default=True
             Whether `function` releases the GIL. If so threads are preferred, else processes.
         """
         sizes = [min(block_size, n_resamples - done) for done in range(0, n_resamples, block_size)]
-        calls = (
-            delayed(function)(*arguments, size=size, rng=self.rng(stream, block))
-            for block, size in enumerate(sizes)
+        job = share(partial(function, *arguments))
+        calls = ((job, size, self.rng(stream, block)) for block, size in enumerate(sizes))
+        return self.progress.track(
+            in_parallel(_run_block, calls, self.n_jobs, compiled), sizes, stream
         )
-        return self.progress.track(in_parallel(calls, self.n_jobs, compiled), sizes, stream)
+
+
+def _run_block(job: Callable[..., T], size: int, rng: np.random.Generator) -> T:
+    return job(size=size, rng=rng)
 
 
 class ResamplingMixin(CallbackSupportMixin):

@@ -25,7 +25,7 @@ class Subsampler:
 
     def __init__(self, X: Floats, fraction: float, groups: Ints | None = None) -> None:
         check_fraction("subsample", fraction)
-        self.order = canonical_order(X)
+        self.order, self.fraction = canonical_order(X), fraction
         self._units = (np.arange(len(X)) if groups is None else groups[self.order]).astype(
             np.uint32
         )

@@ -9,6 +9,7 @@ from asdsubtype.cluster._clusterers import (
     KMeans,
     PluggedIn,
     as_clusterer,
+    refuse_if_too_many,
 )
 from asdsubtype.cluster._distance_kernels import aligned_zeros, as_points, random_points
 from asdsubtype.cluster._functions import linkage, partitions
@@ -26,4 +27,5 @@ __all__ = [
     "linkage",
     "partitions",
     "random_points",
+    "refuse_if_too_many",
 ]

@@ -11,13 +11,17 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.cluster import AffinityPropagation, AgglomerativeClustering, SpectralClustering
 from sklearn.pipeline import Pipeline
 
 from asdsubtype._core import Floats, Ints, canonical_order, check_choice, final_step, seed_unseeded
 from asdsubtype.cluster._distance_kernels import as_points, in_single_precision, points_of_subsets
 from asdsubtype.cluster._kmeans_kernels import kmeans_of_sets
-from asdsubtype.cluster._trees import METHODS, Trees, check_size
+from asdsubtype.cluster._trees import METHODS, Trees
 
+MAX_ROWS_IF_QUADRATIC = 20_000
+QUADRATIC = (AffinityPropagation, AgglomerativeClustering, SpectralClustering)
+KMEANS_INSTEAD = "Use SubtypeTest(), with no clusterer or with 'kmeans'"
 KMEANS_STARTS = 10
 KMEANS_CANDIDATES = 3  # per starting centre
 
@@ -170,14 +174,25 @@ def as_clusterer(clusterer: Any, n: int, feature_names: list[str] | None = None)
         check_choice("clusterer", clusterer, [*METHODS, "kmeans"])
         if clusterer == "kmeans":
             return KMeans()
-        check_size(n, METHODS[clusterer])
+        refuse_if_too_many(n, f"{clusterer.capitalize()} linkage", KMEANS_INSTEAD)
         return Linkage(METHODS[clusterer])
     if isinstance(clusterer, type) or not hasattr(clusterer, "fit_predict"):
         raise ValueError(
             f"clusterer must be one of {', '.join(map(repr, METHODS))}, 'kmeans', or an estimator "
             f"or Pipeline with fit_predict, such as KMeans(); got {clusterer!r}."
         )
+    if isinstance(final_step(clusterer), QUADRATIC):
+        refuse_if_too_many(n, type(final_step(clusterer)).__name__, KMEANS_INSTEAD)
     return PluggedIn(clusterer, feature_names)
+
+
+def refuse_if_too_many(n: int, method: str, remedy: str) -> None:
+    """Refuse too large a cohort for a method whose cost grows with the square of the rows."""
+    if n > MAX_ROWS_IF_QUADRATIC:
+        raise ValueError(
+            f"{method} takes at most {MAX_ROWS_IF_QUADRATIC:,} rows; got {n:,}. {remedy}, or "
+            "fit on a sample and predict the rest."
+        )
 
 
 def _set_n_clusters(estimator: Any, k: int) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints
+from asdsubtype._core import Floats, Ints, interruptibly
 from asdsubtype._core._lanes import padded_width
 from asdsubtype.cluster import _linkage_kernels as kernels
 from asdsubtype.cluster._distance_kernels import (
@@ -41,18 +41,24 @@ class Trees:
         """Build the tree of each of a stack of point sets."""
         check_size(n, method)
         trees = cls._empty(len(sets), n, method, sets.dtype)
-        if method == kernels.SINGLE:
+        if n > MAX_ROWS_IN_ROUNDS:
+            interruptibly(trees._grow_large, sets, n)
+        elif method == kernels.SINGLE:
             kernels.single_linkage(sets, trees.merges, trees.heights)
-        elif n <= MAX_ROWS_IN_ROUNDS:
+        else:
             scratch = _scratch(n, sets.dtype)
             kernels.trees_of_sets(sets, scratch, method, trees.merges, trees.heights)
-        else:
-            for points, *tree in zip(sets, trees.merges, trees.heights, strict=True):
-                if method == kernels.WARD and n > MAX_ROWS_FOR_WARD_MATRIX:
-                    kernels.merge_along_chain(points.copy(), n, kernels.WARD_BY_CENTROIDS, *tree)
-                else:
-                    kernels.merge_along_chain(_distances(points, n, method), n, method, *tree)
         return trees
+
+    def _grow_large(self, sets: Floats, n: int) -> None:
+        if self.method == kernels.SINGLE:
+            kernels.single_linkage(sets, self.merges, self.heights)
+            return
+        for points, *tree in zip(sets, self.merges, self.heights, strict=True):
+            if self.method == kernels.WARD and n > MAX_ROWS_FOR_WARD_MATRIX:
+                kernels.merge_along_chain(points.copy(), n, kernels.WARD_BY_CENTROIDS, *tree)
+            else:
+                kernels.merge_along_chain(_distances(points, n, self.method), n, self.method, *tree)
 
     @classmethod
     def of_subsets(cls, X: Floats, subsets: Ints, method: int) -> "Trees":

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.parallel import delayed
 
 from asdsubtype._core import Floats, Ints, Levels, in_parallel, listing, refuse_missing_codes
 from asdsubtype.normative._design import Coding, Design
@@ -117,12 +116,12 @@ class Chart:
         height = max(CELLS_PER_BLOCK // len(self.norms[0][1].baseline[0]), FEWEST_ROWS_PER_BLOCK)
         tiles = [(*pair, span) for pair in self.norms for span in spans(rows.size, height)]
         calls = (
-            delayed(_applied)(
-                function, norm, design[span], read and read(block, rows[span], norm), rows[span]
-            )
+            (function, norm, design[span], read and read(block, rows[span], norm), rows[span])
             for block, norm, span in tiles
         )
-        for (block, _, span), result in zip(tiles, in_parallel(calls, n_jobs), strict=True):
+        for (block, _, span), result in zip(
+            tiles, in_parallel(_applied, calls, n_jobs), strict=True
+        ):
             yield block, rows[span], result
 
     def reader(

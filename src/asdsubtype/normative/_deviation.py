@@ -8,7 +8,6 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.parallel import delayed
 from sklearn.utils.validation import check_is_fitted
 
 from asdsubtype._core import (
@@ -21,6 +20,7 @@ from asdsubtype._core import (
     check_choice,
     in_parallel,
     listing,
+    share,
     with_callbacks,
 )
 from asdsubtype._core._outcomes import as_vector
@@ -372,11 +372,14 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         )
 
         blocks, norms = list(maps.blocks(len(covariates), is_full_grid)), []
-        calls = (delayed(fitter.fit)(maps.values(block).T.compress(rows, 1)) for block in blocks)
+        shared = share(fitter)
+        calls = ((shared, maps.values(block).T.compress(rows, 1)) for block in blocks)
         output = Output(maps, self.passthrough) if keep_z else None
         with Progress.of_fit(self) as progress:
             sizes = [block.stop - block.start for block in blocks]
-            results = progress.track(in_parallel(calls, self.n_jobs), sizes, "responses")
+            results = progress.track(
+                in_parallel(Fitter.fit, calls, self.n_jobs), sizes, "responses"
+            )
             for block, (norm, z) in zip(blocks, results, strict=True):
                 norms.append((block, norm))
                 if output is not None:

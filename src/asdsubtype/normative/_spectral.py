@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.parallel import delayed
 from sklearn.utils.validation import check_is_fitted
 
 from asdsubtype._core import (
@@ -23,6 +22,7 @@ from asdsubtype._core import (
     in_parallel,
     listing,
     plain,
+    share,
 )
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
 from asdsubtype.metrics._separability import held_out_scores, pairwise_auroc, stratified_folds
@@ -192,12 +192,16 @@ class SpectralSubtypes(BaseSubtyper):
         check_is_fitted(self)
         check_count("n_drops", n_drops, 1)
         resampler, recipes = Resampler(self._seed), list(self._recipes.values())
-        coordinates = self._coordinates[self._rows]
+        coordinates = share(self._coordinates[self._rows])
         calls = (
-            delayed(agreement_without)(coordinates, row, recipes, resampler.rng("drop", row))
-            for row in resampler.rng("drops").permutation(len(coordinates))[:n_drops].tolist()
+            (coordinates, row, recipes, resampler.rng("drop", row))
+            for row in resampler.rng("drops")
+            .permutation(len(self._coordinates[self._rows]))[:n_drops]
+            .tolist()
         )
-        indices = pd.DataFrame(list(in_parallel(calls, self.n_jobs)), columns=list(self._recipes))
+        indices = pd.DataFrame(
+            list(in_parallel(agreement_without, calls, self.n_jobs)), columns=list(self._recipes)
+        )
         return indices.agg(["mean", "min"]).T.rename_axis("k")
 
     def structure_coefficients(self, X: Any) -> pd.DataFrame:

@@ -5,11 +5,20 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Ints, Resampler, Subsampler, block_size_for
-from asdsubtype.cluster import Clusterer, CompiledClusterer
+from asdsubtype._core import Floats, Ints, Resampler, Subsampler, block_size_for, check_fraction
+from asdsubtype.cluster import Clusterer, CompiledClusterer, refuse_if_too_many
 
 # Gives the k that each of a stack of samples selects, from their rows and their partitions.
 Selector = Callable[[Floats, Ints, np.random.Generator], Ints]
+# The cost of a subsample grows with the square of its rows.
+MAX_ROWS_IN_SUBSAMPLE = 1000
+
+
+def bounded_subsampler(X: Floats, subsample: float, groups: Ints | None, method: str) -> Subsampler:
+    """Draw the share `subsample`, or as much less as keeps a subsample to about 1,000 rows."""
+    refuse_if_too_many(len(X), method, "Use SubtypeTest()")
+    check_fraction("subsample", subsample)
+    return Subsampler(X, min(subsample, MAX_ROWS_IN_SUBSAMPLE / len(X)), groups)
 
 
 def dominance(

@@ -13,7 +13,6 @@ from asdsubtype._core import (
     Ints,
     Resampler,
     Seed,
-    Subsampler,
     block_size_for,
     canonical_order,
     check_choice,
@@ -22,7 +21,7 @@ from asdsubtype._core import (
 from asdsubtype.cluster import CompiledClusterer, as_clusterer, as_points
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
 from asdsubtype.metrics._gap_curve import Box, GapSettings, summarise
-from asdsubtype.selection._dominance import dominance
+from asdsubtype.selection._dominance import bounded_subsampler, dominance
 from asdsubtype.selection._gap_rules import RULES, select_k
 
 
@@ -75,6 +74,8 @@ class GapStatisticSelector(BaseSubtyper):
     dominance_ : Series or None
         By k, the share of subsamples that select it. This measures stability, and is not the
         probability that subtypes exist.
+    subsample_ : float
+        The share that was drawn: `subsample`, or less if that would exceed 1,000 rows.
     linkage_ : ndarray of shape (n_samples - 1, 4) or None
         The SciPy tree, if `clusterer` names a linkage.
 
@@ -146,7 +147,8 @@ class GapStatisticSelector(BaseSubtyper):
         check_choice("power", self.power, [1, 2])
         check_choice("rule", self.rule, RULES)
         clusterer = as_clusterer(self.clusterer, len(X), context.columns.tolist())
-        subsampler = Subsampler(X, self.subsample, context.groups)
+        subsampler = bounded_subsampler(X, self.subsample, context.groups, type(self).__name__)
+        self.subsample_ = subsampler.fraction
         most = min(context.max_clusters, subsampler.min_rows - 1 if self.n_subsamples else len(X))
         settings = GapSettings(clusterer, most, self.n_references, self.reference, int(self.power))
         ks, resampler = pd.RangeIndex(1, most + 1, name="k"), context.resampler

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from asdsubtype._core import Floats, Ints, Seed, Subsampler, canonical_order, check_count
+from asdsubtype._core import Floats, Ints, Seed, canonical_order, check_count
 from asdsubtype.cluster import Clusterer, PluggedIn, as_clusterer
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
 from asdsubtype.metrics import NBCLUST_INDICES
@@ -23,7 +23,7 @@ from asdsubtype.metrics.validity import (
     choose_indices,
     direction,
 )
-from asdsubtype.selection._dominance import dominance
+from asdsubtype.selection._dominance import bounded_subsampler, dominance
 
 # The gap index has one vote of many, and would otherwise take most of the time.
 REFERENCES_IN_VOTE = 20
@@ -82,6 +82,8 @@ class ValidityIndexVote(BaseSubtyper):
     dominance_ : Series or None
         By k, the share of subsamples in which it wins. This measures stability, and is not the
         probability that subtypes exist.
+    subsample_ : float
+        The share that was drawn: `subsample`, or less if that would exceed 1,000 rows.
     linkage_ : ndarray of shape (n_samples - 1, 4) or None
         The SciPy tree, if `clusterer` names a linkage.
 
@@ -145,7 +147,8 @@ class ValidityIndexVote(BaseSubtyper):
     def propose_partitions(self, X: Floats, context: FitContext) -> Iterable[Any]:
         """Give the partitions by falling number of votes."""
         check_count("n_subsamples", self.n_subsamples, 0)
-        subsampler = Subsampler(X, self.subsample, context.groups)
+        subsampler = bounded_subsampler(X, self.subsample, context.groups, type(self).__name__)
+        self.subsample_ = subsampler.fraction
         n_rows = subsampler.min_rows if self.n_subsamples else len(X)
         most = min(context.max_clusters, n_rows - 1)
         check_count("min_clusters", self.min_clusters, 2, most)

@@ -5,9 +5,8 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.parallel import delayed
 
-from asdsubtype._core import Floats, Resampler, in_parallel
+from asdsubtype._core import Floats, Resampler, in_parallel, share
 from asdsubtype.trials._diagnostics import diagnose
 from asdsubtype.trials._sampler import Chain, Data, Draws, sample
 from asdsubtype.trials._trials import Layout
@@ -41,7 +40,7 @@ class Chains:
         self._chains = [
             Chain.start(self.data, self.resampler.rng("start", c)) for c in range(self.n_chains)
         ]
-        self._round = 0
+        self._round, self._shared = 0, share(self.data)
 
     def run(self, n_steps: int, thin: int = 1) -> Draws:
         """Advance every chain, and keep each `thin`-th draw, as (n_chains, n_steps, ...)."""
@@ -55,13 +54,11 @@ class Chains:
     def _advance(self, n_steps: int, thin: int) -> Draws:
         self._round += 1
         calls = (
-            delayed(sample)(
-                self.data, chain, n_steps * thin, self.resampler.rng(f"chain {c}", self._round)
-            )
+            (self._shared, chain, n_steps * thin, self.resampler.rng(f"chain {c}", self._round))
             for c, chain in enumerate(self._chains)
         )
         self._chains, draws = map(
-            list, zip(*in_parallel(calls, self.resampler.n_jobs), strict=True)
+            list, zip(*in_parallel(sample, calls, self.resampler.n_jobs), strict=True)
         )
         return Draws(
             *(np.stack([p[thin - 1 :: thin] for p in parts]) for parts in zip(*draws, strict=True))
