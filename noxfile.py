@@ -1,5 +1,7 @@
 """Development tasks. List them with ``nox --list``."""
 
+from pathlib import Path
+
 import nox
 
 nox.options.sessions = ["tests", "lint", "types", "docs"]
@@ -16,6 +18,28 @@ def tests(session):
     """Run the tests, with the kernels checking every index."""
     install(session, "test")
     session.run("pytest", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def oldest(session):
+    """Run the tests with the lowest version of each dependency that the project declares."""
+    session.install("uv")
+    session.run("uv", "pip", "install", "--resolution", "lowest-direct", "-e", ".[test]")
+    session.run("pytest", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def package(session):
+    """Run the demo and a notebook from the wheel, the sdist and the git URL."""
+    root, folder = Path.cwd(), Path(session.create_tmp()).resolve()
+    session.install("build", "ipykernel", "nbclient")
+    session.run("python", "-m", "build", "--outdir", folder, silent=True)
+    session.chdir(folder)
+    for source in (*folder.glob("*.whl"), *folder.glob("*.tar.gz"), f"git+{root.as_uri()}"):
+        session.install(str(source))
+        session.run("asdsubtype", "demo")
+        session.run("python", root / "tests" / "installed.py")
+        session.run("pip", "uninstall", "--quiet", "--yes", "asdsubtype")
 
 
 @nox.session

@@ -1,6 +1,7 @@
 """How often SubtypeTest reaches each grade, on single populations and on planted subtypes."""
 
 import argparse
+import re
 from functools import partial
 
 import numpy as np
@@ -86,12 +87,18 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--share", type=float, default=1, help="scales the number of runs")
     parser.add_argument("--seed", type=int, default=2028)
+    parser.add_argument("--rows", default="", help="only the rows that match this pattern")
     options = parser.parse_args()
+    single, planted = (
+        {name: make for name, make in makers.items() if re.search(options.rows, name)}
+        for makers in (SINGLE, PLANTED)
+    )
     print_heading("Subtypes", "Size", "Runs", "Separated, %", "Right k, %", "Mean ARI")
     rows = (
         delayed(recovery)(*target, max(1, round(options.share * n_runs)), options.seed)
         for *target, n_runs in TARGETS
+        if re.search(options.rows, target[0])
     )
     print(*Parallel(-1)(rows), sep="\n", flush=True)
-    print_grades("One population", SINGLE, options.share, options.seed)
-    print_grades("Subtypes", PLANTED, options.share, options.seed)
+    print_grades("One population", single, options.share, options.seed)
+    print_grades("Subtypes", planted, options.share, options.seed)

@@ -1,14 +1,32 @@
+import pooch
+
 import asdsubtype
 
 project, release = "asdsubtype", asdsubtype.__version__
-extensions = ["myst_parser", "numpydoc", "sphinx.ext.autodoc", "sphinx.ext.autosummary"]
+extensions = [
+    "myst_parser",
+    "numpydoc",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.autosummary",
+    "sphinx_gallery.gen_gallery",
+]
 exclude_patterns = ["_build"]
 templates_path = ["_templates"]
 html_theme = "pydata_sphinx_theme"
 html_title = project
 html_show_copyright = False
 html_theme_options = {"header_links_before_dropdown": 4}
-html_sidebars = {"[!g]*": [], "gap*": []}  # only the API's generated pages have children to list
+html_sidebars = {name: [] for name in ("start", "choosing")}  # they have no pages under them
 myst_heading_anchors = 2
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
+
+has_abide = (pooch.os_cache("asdsubtype") / "abide").exists()
+sphinx_gallery_conf = {
+    "examples_dirs": "../examples",
+    "gallery_dirs": "gallery",
+    "filename_pattern": r"\.py" if has_abide else r"(?<!abide_reports)\.py",
+    "within_subsection_order": "FileNameSortKey",
+    "write_computation_times": False,
+    "capture_repr": (),
+}

@@ -1,4 +1,8 @@
-"""The analysis of Chen et al. (2019), from start to end, on a simulated cohort of its shape.
+"""
+Achievement subtypes (Chen et al.)
+==================================
+
+The analysis of Chen et al. (2019), from start to end, on a simulated cohort of its shape.
 
 114 autistic children in two planted subtypes are compared with 96 matched controls, who are one
 population. Where a step of the paper can mislead, the valid one is shown beside it.
@@ -33,44 +37,52 @@ data = make_achievement_cohort(n_controls=218, random_state=0)
 data = data.join(profiling.composite_scores(data, DOMAINS))
 cases = data[data["group"] == "autism"]
 
-# 1. Controls of the same age and IQ.
+# %%
+# Controls of the same age and IQ.
 match = profiling.match_controls(
     cases, data[data["group"] == "control"], ["age", "iq"], n_controls=96
 )
 controls = match.controls
 show("Balance", match.balance.T.astype(float))
 
-# 2. Is there more than one group? Dominance measures stability; the verdict is the test.
+# %%
+# Is there more than one group? Dominance measures stability; the verdict is the test.
 cohorts = {"autism": cases[SCORES], "controls": controls[SCORES]}
 gaps = {name: GapStatisticSelector.from_paper(**QUICK).fit(X) for name, X in cohorts.items()}
 show("Gap dominance", pd.DataFrame({name: gap.dominance_ for name, gap in gaps.items()}))
 for name, X in cohorts.items():
     print(f"\n{name}: {SubtypeTest(random_state=0).fit(X).verdict()}")
 
-# 3. How many, and how consistently?
+# %%
+# How many, and how consistently?
 vote = ValidityIndexVote.from_paper(**QUICK).fit(cases[SCORES])
 consensus = ConsensusSubsampler.from_paper(**QUICK).fit(cases[SCORES])
 show("NbClust's vote", vote.summary())
 show("Consensus", consensus.summary())
 
-# 4. What are the subtypes like? These scores formed them, so there are no p-values.
+# %%
+# What are the subtypes like? These scores formed them, so there are no p-values.
 profiler = profiling.SubtypeProfiler(cases, vote.labels_, SCORES, controls=controls)
 profiles, deviance = profiler.profiles(), profiler.profiles(baseline="iq")
 show("Composites less IQ", profiler.profiles(list(DOMAINS), baseline="iq"))
 anova = profiler.mixed_anova({"domain": DOMAINS, "complexity": COMPLEXITY})
 show("Mixed ANOVA", anova[["F", "df", "df_error", "partial_eta_squared"]])
 
-# 5. What goes with them?
+# %%
+# What goes with them?
 others = ["severity", "iq", *MEMORY]
 show("Other variables", profiler.compare(others, covariates=["age"], random_state=0))
 show("Membership", profiler.membership(MEMORY, covariates=["age"]))
 show("Beyond the scores themselves", profiler.beyond_scores(MEMORY, random_state=0))
 
-# 6. Which parts of working memory predict mathematics?
+# %%
+# Which parts of working memory predict mathematics?
 model = {"outcome": "math", "predictors": MEMORY, "covariates": ["age", "iq"]}
 show("Regression", profiling.multiple_regression(cases, **model))
 show("Cross-validation", profiling.predictor_stability(cases, **model, random_state=0))
 
+# %%
+# The plots.
 figure = plt.figure(figsize=(18, 12), layout="constrained")
 panels = figure.subfigures(3, 3).ravel()
 axes = [panel.add_subplot(polar=panel is panels[-1]) for panel in panels]
@@ -83,4 +95,4 @@ plotting.ConsensusDisplay.from_estimator(consensus, ax=axes[5])
 plotting.ProfileDisplay.from_profiles(profiles, ax=axes[6])
 plotting.ProfileDisplay.from_profiles(deviance, ax=axes[7]).ax_.set_ylabel("Mean score less IQ")
 plotting.ProfileDisplay.from_profiles(profiler.profiles(SCORES + MEMORY), kind="radar", ax=axes[8])
-figure.savefig("achievement_paper.png")
+plt.show()

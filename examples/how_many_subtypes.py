@@ -1,4 +1,8 @@
-"""The gap statistic and consensus clustering, on a cohort with subtypes and on one without.
+"""
+How many subtypes?
+==================
+
+The gap statistic and consensus clustering, on a cohort with subtypes and on one without.
 
 In the percentile ranks of one population, the gap rule and most subsamples select two or three
 clusters. The test reports one group.
@@ -27,4 +31,4 @@ for row, (title, X) in zip(figure.subfigures(2), cohorts.items(), strict=True):
     plotting.DendrogramDisplay.from_estimator(gap, ax=axes[2])
     plotting.ConsensusDisplay.from_estimator(consensus, k=2, ax=axes[3])
     plotting.SeparationDisplay.from_estimator(gap, ax=axes[4])
-figure.savefig("how_many_subtypes.png")
+plt.show()

@@ -1,4 +1,8 @@
-"""The analysis of Zabihi et al. (2020), from start to end, on a simulated cohort of its shape.
+"""
+Normative subtypes (Zabihi et al.)
+==================================
+
+The analysis of Zabihi et al. (2020), from start to end, on a simulated cohort of its shape.
 
 316 autistic participants fall in three planted subtypes, and 206 controls set the norms. Symptoms
 follow atypicality in one subtype only. The paper's protocol is shown beside the default.
@@ -22,7 +26,8 @@ from asdsubtype.profiling import SubtypeProfiler
 X, group, truth = make_cortical_maps(n_subtypes=3, random_state=0)
 is_patient, covariates = group == "autism", ["age", "sex"]
 
-# 1. The paper: a Gaussian process at each vertex, and the K that an SVM predicts best.
+# %%
+# The paper: a Gaussian process at each vertex, and the K that an SVM predicts best.
 process = NormativeDeviation.from_paper(covariates=covariates, site="site", reference="control")
 paper = SpectralSubtypes.from_paper(random_state=0).fit(process.fit_transform(X, group)[is_patient])
 described = pd.concat(
@@ -30,7 +35,8 @@ described = pd.concat(
 )
 print("The paper's protocol", paper.verdict(), described.round(2).T, sep="\n")
 
-# 2. The default. Controls get leave-one-out z, and the covariates go along to be regressed out.
+# %%
+# The default. Controls get leave-one-out z, and the covariates go along to be regressed out.
 norm = NormativeDeviation(covariates, site="site", reference="control")
 z = norm.fit_transform(X, group)
 model = SpectralSubtypes(random_state=0).fit(z[is_patient])
@@ -38,14 +44,16 @@ coefficients = model.structure_coefficients(z[is_patient])
 print("\nThe default", model.verdict(), sep="\n")
 print("The vertex that most marks each:", coefficients.abs().idxmax(axis=1).tolist())
 
-# 3. How atypical is each participant, and where?
+# %%
+# How atypical is each participant, and where?
 parcels = [f"parcel_{row // 12}{column // 9}" for row in range(36) for column in range(36)]
 index, regional = atypicality_index(z), atypicality_index(z, parcels)
 rare = atypicality_probability(index[is_patient], index[~is_patient])["pvalue"] <= 0.05
 marked = (threshold_deviations(z[is_patient]) != 0).any(axis=1)
 print(f"\n{rare.mean():.0%} of patients are atypical; {marked.mean():.0%} have an extreme vertex.")
 
-# 4. Do the subtypes matter clinically? These measures played no part in forming them.
+# %%
+# Do the subtypes matter clinically? These measures played no part in forming them.
 rng = np.random.default_rng(0)
 clinical = X.loc[is_patient, ["site"]].assign(
     iq=rng.normal(100 - 8 * truth, 15),
@@ -62,7 +70,8 @@ print(
     sep="\n\n",
 )
 
-# 5. Check the norms on controls that they have not seen.
+# %%
+# Check the norms on controls that they have not seen.
 controls = X[~is_patient].sample(frac=1, random_state=0)
 half = NormativeDeviation(covariates, site="site").fit(controls[:120])
 axes = [
@@ -73,4 +82,4 @@ plotting.CentileDisplay.from_estimator(norm, X, "vertex_0", groups=group, ax=axe
 plotting.QQDisplay.from_deviations(z[~is_patient], sites=X.loc[~is_patient, "site"], ax=axes[1])
 plotting.SiteCalibrationDisplay.from_estimator(half, controls[120:], ax=axes[2])
 plotting.SubtypeDeviationDisplay.from_estimator(model, parcels=parcels, ax=axes[3])
-plt.savefig("normative_paper.png", dpi=90)
+plt.show()

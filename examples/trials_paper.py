@@ -1,4 +1,8 @@
-"""The analysis of Kao et al. (2024), from start to end, on a simulated cohort of its shape.
+"""
+Trials of a task (Kao et al.)
+=============================
+
+The analysis of Kao et al. (2024), from start to end, on a simulated cohort of its shape.
 
 40 children with the paper's diagnoses each do 84 test trials of transitive inference. Those with
 ASD are slower, and learn faster: here by twice the paper's margin, which 40 children can show.
@@ -13,14 +17,16 @@ from asdsubtype.trials import bootstrap_means, comorbidity_overlap
 trials = make_transitive_inference(learning_gap=0.02, random_state=0)
 print(comorbidity_overlap(trials, TRANSITIVE_DIAGNOSES, involving="ASD").round(3), end="\n\n")
 
-# 1. One pool against a split by each diagnosis, for each outcome: twelve fits.
+# %%
+# One pool against a split by each diagnosis, for each outcome: twelve fits.
 accuracy = compare_splits(HierarchicalTrialModel.from_paper(random_state=0), trials, "correct")
 speed = compare_splits(
     HierarchicalTrialModel.from_paper(family="lognormal", random_state=0), trials, "rt"
 )
 print(f"Accuracy. {accuracy!r}\n\nReaction time. {speed!r}\n")
 
-# 2. How the pools differ. A plain shift needs no split: it is a diagnosis constant.
+# %%
+# How the pools differ. A plain shift needs no split: it is a diagnosis constant.
 model, shown = accuracy.models["ASD"], ["mean", "low_95", "high_95"]
 print(
     model.contrasts()[shown].round(4),
@@ -28,10 +34,13 @@ print(
     sep="\n\n",
 )
 
-# 3. The critical pairs at the start of testing, with no model; and whether IQ matters.
+# %%
+# The critical pairs at the start of testing, with no model; and whether IQ matters.
 print(bootstrap_means(trials.query("t < 12"), "rt", "ASD", log=True, random_state=0).round(2))
 print("\nAccuracy and IQ:", model.correlate(trials.groupby("id")["IQ"].first()).round(2).to_dict())
 
+# %%
+# The plots.
 axes = [
     panel.add_subplot()
     for panel in plt.figure(figsize=(17, 9), layout="constrained").subfigures(2, 3).flat
@@ -42,4 +51,4 @@ plotting.ParticipantDisplay.from_estimator(speed.models["ASD"], ax=axes[2])
 plotting.TrialCurveDisplay.from_estimator(model, trials, "correct", "t", ax=axes[3])
 plotting.TrialCurveDisplay.from_estimator(model, trials, "correct", "distance", ax=axes[4])
 plotting.TrialCurveDisplay.from_estimator(speed.models["ASD"], trials, "rt", "t", ax=axes[5])
-plt.savefig("trials_paper.png", dpi=90)
+plt.show()

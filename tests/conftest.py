@@ -2,13 +2,9 @@ import json
 import os
 from pathlib import Path
 
-import matplotlib
 import pytest
 from hypothesis import settings
 
-matplotlib.use("Agg")
-# Before numba is imported: a stray index in a kernel then raises, instead of reading other memory.
-os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # Seeded, and patient with the example that compiles a kernel.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

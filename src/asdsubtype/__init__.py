@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from asdsubtype import clauses, cluster, datasets, metrics, plotting, profiling, trials
     from asdsubtype.clauses import ConjunctiveClauseEA
-    from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
+    from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest, check_subtyper
     from asdsubtype.forest import (
         ForestImputer,
         MissingnessFilter,
@@ -50,6 +50,7 @@ __all__ = [
     "atypicality_index",
     "atypicality_probability",
     "audit",
+    "check_subtyper",
     "clauses",
     "cluster",
     "compare_splits",
@@ -94,6 +95,7 @@ _HOMES = {
     "atypicality_index": "normative",
     "atypicality_probability": "normative",
     "audit": "study",
+    "check_subtyper": "evidence",
     "compare_splits": "trials",
     "find_subtypes": "study",
     "join_tables": "io",

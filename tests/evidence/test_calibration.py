@@ -49,6 +49,14 @@ def test_artefacts_of_a_scale_are_not_separated_in_a_large_cohort(shape, n_featu
     assert not Examination(X, None, Resampler(0)).is_separated
 
 
+def test_a_clump_of_outliers_one_row_too_small_is_no_group():
+    cohorts = [
+        make_one_population("clumped outliers", n_samples=400, n_features=8, random_state=seed)
+        for seed in range(10)
+    ]
+    assert not any(Examination(X, None, Resampler(0)).is_separated for X in cohorts)
+
+
 def test_neither_seed_nor_row_order_moves_the_evidence():
     X = make_one_population("counts", random_state=0)
     shuffles = [np.random.default_rng(seed).permutation(X) for seed in range(4)]

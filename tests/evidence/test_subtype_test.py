@@ -108,6 +108,16 @@ def test_a_subclass_is_told_what_to_return(proposals):
         Given(proposals).fit(X)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_random_labels_are_not_reported_although_their_axis_crosses_a_gap(seed):
+    class RandomHalves(BaseSubtyper):
+        def propose_partitions(self, X, context):
+            return [context.resampler.rng("halves").integers(2, size=len(X))]
+
+    X, _ = make_subtypes(separation=8, n_features=2, random_state=seed)
+    assert RandomHalves(random_state=seed).fit(X).n_clusters_ == 1
+
+
 def test_a_subclass_is_told_to_pass_the_parameters_on():
     class Forgetful(Given):
         def __init__(self): ...

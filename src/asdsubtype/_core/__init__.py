@@ -1,6 +1,14 @@
 """What every method shares: kernels, resampling, input checks and Monte Carlo p-values."""
 
-from asdsubtype._core._columns import as_list, find_column, listing, plain, refuse_repeated_ids
+from asdsubtype._core._axes import column_scales, principal_axes
+from asdsubtype._core._columns import (
+    as_list,
+    counted,
+    find_column,
+    listing,
+    plain,
+    refuse_repeated_ids,
+)
 from asdsubtype._core._estimators import final_step, seed_unseeded
 from asdsubtype._core._kernel import inlined, kernel, lean, lean_inlined
 from asdsubtype._core._labels import (
@@ -55,7 +63,9 @@ __all__ = [
     "check_count",
     "check_fraction",
     "check_scores",
+    "column_scales",
     "count_distinct_rows",
+    "counted",
     "dependent_column",
     "encode_labels",
     "final_step",
@@ -72,6 +82,7 @@ __all__ = [
     "number_by_size",
     "permutations",
     "plain",
+    "principal_axes",
     "random_integers",
     "refuse_missing_codes",
     "refuse_non_numeric",

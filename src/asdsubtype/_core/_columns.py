@@ -51,3 +51,8 @@ def listing(values: Iterable[Any], most: int = 5) -> str:
     """Quote the first few values, for a message."""
     values = list(values)
     return ", ".join(map(repr, values[:most])) + ", ..." * (len(values) > most)
+
+
+def counted(n: int, noun: str) -> str:
+    """Write "1 clause" or "2 clauses"."""
+    return f"{n} {noun}" + ("es" if noun.endswith("s") else "s") * bool(n != 1)

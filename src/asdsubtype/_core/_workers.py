@@ -4,11 +4,11 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from joblib import effective_n_jobs, parallel_config
+from joblib import parallel_config
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
@@ -32,7 +32,7 @@ def in_parallel(
         prefer="threads" if compiled else "processes",
         return_as="generator" if can_stream else "list",
     )
-    with _one_blas_thread() if effective_n_jobs(n_jobs) > 1 else nullcontext():
+    with _one_blas_thread():
         yield from parallel(delayed(_run)(function, *arguments) for arguments in calls)
 
 
@@ -74,7 +74,7 @@ def interruptibly(function: Callable[..., T], *arguments: Any) -> T:
 def _run(function: Callable[..., T], *arguments: Any) -> T:
     # If a cluster has shrunk to one thread, joblib calls this here, and shared data must come back.
     values = [a.result() if type(a).__module__ == "distributed.client" else a for a in arguments]
-    with parallel_config(backend="sequential"):  # a loop inside a call stays on its worker
+    with _one_blas_thread(), parallel_config(backend="sequential"):  # inner loops stay here
         return function(*values)
 
 
@@ -84,7 +84,10 @@ def _unchanged(data: T) -> T:
 
 @contextmanager
 def _one_blas_thread() -> Iterator[None]:
-    """Keep BLAS from adding its threads to ours, until the last of any concurrent loops ends."""
+    """Keep BLAS from adding its threads to ours, until the last of any concurrent loops ends.
+
+    This holds for one worker too, because BLAS rounds differently with more threads.
+    """
     with _lock:
         _blas_limits.append(None if _blas_limits else _pools().limit(limits=1, user_api="blas"))
     try:

@@ -24,6 +24,11 @@ class Term:
     low, high : float, default=-inf and inf
     levels : tuple or None, default=None
         If given, the bounds are ignored.
+
+    Examples
+    --------
+    >>> print(Term("IQ", high=85))
+    IQ <= 85
     """
 
     feature: Hashable

@@ -205,7 +205,8 @@ class ConjunctiveClauseEA(
         self.n_evaluations_ = sum(findings.n_evaluations for findings in found)
         self.searches_ = pd.concat([f.searches for f in found]).set_index(["target", "order"])
         clauses = pd.concat([findings.clauses for findings in found], ignore_index=True)
-        ranks = np.lexsort((-clauses["coverage"], clauses["order"], clauses["fitness"].round(9)))
+        scores = np.asarray(self.score_clauses(clauses), float)
+        ranks = np.lexsort((-clauses["coverage"], clauses["order"], -scores.round(9)))
         self.clauses_ = clauses = clauses.iloc[ranks].reset_index(drop=True)
         orders = range(1, MAX_ORDER + 1) if self.orders is None else as_list(self.orders)
         eligible = clauses["order"].isin(orders)
@@ -219,6 +220,23 @@ class ConjunctiveClauseEA(
         if not clauses["selected"].any():
             warnings.warn(self.verdict(), stacklevel=3)
         return self
+
+    def score_clauses(self, clauses: pd.DataFrame) -> Any:
+        """Give each clause the score, higher being better, by which `clauses_` is ranked.
+
+        Override this to rank by your own measure, which ``select="top"`` then follows. The search
+        still keeps the fittest `archive_size` of each order, and the p-values do not change.
+
+        Parameters
+        ----------
+        clauses : DataFrame
+            With the columns of `clauses_`.
+
+        Returns
+        -------
+        array-like of shape (n_clauses,)
+        """
+        return -clauses["fitness"]
 
     def predict(self, X: Any) -> Any:
         """Give the class of the most precise of `rules_` that each row matches.

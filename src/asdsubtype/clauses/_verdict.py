@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from asdsubtype._core import counted
 from asdsubtype.evidence import ALPHA
 
 
@@ -10,13 +11,15 @@ def describe(clauses: pd.DataFrame, searches: pd.DataFrame, is_top: bool) -> str
     selected, n_significant = clauses[clauses["selected"]], int((clauses["pvalue"] <= ALPHA).sum())
     if len(selected):
         n_features = len({name for features in selected["features"] for name in features})
-        lines = [f"{len(selected)} clause(s) on {n_features} feature(s) are selected."]
+        lines = [
+            f"Selected: {counted(len(selected), 'clause')} on {counted(n_features, 'feature')}."
+        ]
         if is_top:
             last = selected.iloc[-1]
             rivals = clauses.loc[clauses["order"] == last["order"], "fitness"]
             n_tied = int(rivals.sub(last["fitness"]).abs().lt(1e-9).sum())
             lines[0] += (
-                f" They are the fittest, and {(selected['pvalue'] <= ALPHA).sum()} of them are "
+                f" They rank highest, and {(selected['pvalue'] <= ALPHA).sum()} of them are "
                 "significant. Judge them only on participants who were not searched."
             ) + f" At least {n_tied} of its order tie with the last." * int(n_tied > 1)
         else:

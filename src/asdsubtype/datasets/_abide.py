@@ -55,6 +55,11 @@ class Abide:
         68 cortical regions of the 1,035 with a scan. A failed region's 0 is read as missing.
     subcortical : DataFrame
         Their other volumes, and those of the whole brain.
+
+    Examples
+    --------
+    >>> fetch_abide().thickness.shape  # doctest: +SKIP
+    (1035, 68)
     """
 
     phenotypes: pd.DataFrame
@@ -84,6 +89,11 @@ def fetch_abide(
     Returns
     -------
     Abide
+
+    Examples
+    --------
+    >>> fetch_abide().phenotypes.shape[0]  # doctest: +SKIP
+    1112
     """
     import pooch  # which brings in an HTTP client that nothing else needs
 

@@ -1,8 +1,11 @@
 """Are there subtypes at all? One test, shared by every subtyper."""
 
+from asdsubtype.evidence._assigner import Assigner
 from asdsubtype.evidence._base import BaseSubtyper, Requirement
+from asdsubtype.evidence._conformance import check_subtyper
 from asdsubtype.evidence._context import FitContext
 from asdsubtype.evidence._evidence import ALPHA, Evidence
+from asdsubtype.evidence._examination import Examination
 from asdsubtype.evidence._output import SubtypeOutputMixin
 from asdsubtype.evidence._prepare import MIN_ROWS
 from asdsubtype.evidence._subtype_test import SubtypeTest
@@ -10,10 +13,13 @@ from asdsubtype.evidence._subtype_test import SubtypeTest
 __all__ = [
     "ALPHA",
     "MIN_ROWS",
+    "Assigner",
     "BaseSubtyper",
     "Evidence",
+    "Examination",
     "FitContext",
     "Requirement",
     "SubtypeOutputMixin",
     "SubtypeTest",
+    "check_subtyper",
 ]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from asdsubtype._core import Floats, Ints
-from asdsubtype.evidence._components import column_scales, principal_axes
+from asdsubtype._core import Floats, Ints, column_scales, principal_axes
 from asdsubtype.evidence._gap_kernels import TOTAL_VARIANCE
 from asdsubtype.evidence._valley_kernels import POOLING_ROWS
 

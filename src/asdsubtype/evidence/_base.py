@@ -77,7 +77,7 @@ class BaseSubtyper(
         The mean scores of each group.
     gaps_ : DataFrame
         For each pair of neighbouring groups (candidates, if one group is reported), the gap's
-        `score` and its `depth`: the lowest density between them over the lower peak.
+        `score`, a z-score, and its `depth`: the lowest density between them over the lower peak.
     projection_ : DataFrame of shape (n_samples, n_gaps)
         Each participant's place on the axis from one group's centre (0) to the other's (1).
         NaN for outliers, rows not tested, and rows that lie off towards a third group.
@@ -183,7 +183,7 @@ class BaseSubtyper(
         return self
 
     def predict(self, X: Any) -> Ints:
-        """Assign participants to the reported groups, by linear discriminant analysis.
+        """Assign participants to the reported groups, by discriminant analysis.
 
         For the rows of `fit`, this can differ from `labels_` at the border between groups.
 

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri
 
-from asdsubtype._core import Floats, Ints
+from asdsubtype._core import Floats, Ints, column_scales, principal_axes
 
-# A direction with less than this share of the first one's variance is rounding error.
-MIN_RELATIVE_VARIANCE = 1e-8
 # A Gaussian cohort of any size has this many rows beyond the outlier limit, on average.
 EXPECTED_OUTLIERS = 0.1
 # The worst outliers inflate the variance and hide the next worst.
@@ -38,20 +36,6 @@ class Components:
     def count(self) -> int:
         """The number of components."""
         return self.scores.shape[1]
-
-
-def column_scales(X: Floats) -> Floats:
-    """Give each column's standard deviation, or 1 if it is constant."""
-    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
-
-
-def principal_axes(A: Floats, most: int) -> tuple[Floats, Floats]:
-    """Give the leading eigenvalues and eigenvectors of ``A'A / n``, via the smaller Gram matrix."""
-    n, p = A.shape
-    variances, vectors = np.linalg.eigh((A.T @ A if p <= n else A @ A.T) / n)
-    rank = min(most, np.sum(variances > MIN_RELATIVE_VARIANCE * variances[-1]))
-    variances, vectors = variances[::-1][:rank], vectors[:, ::-1][:, :rank]
-    return variances, vectors if p <= n else A.T @ vectors / np.sqrt(n * variances)
 
 
 def components(X: Floats, most: int, min_group_size: float) -> Components:

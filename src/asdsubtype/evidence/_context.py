@@ -24,6 +24,16 @@ class FitContext:
         The caller's names for participants and scores, to label result tables with.
     groups : ndarray of shape (n_samples,) or None
         Integer codes of the families or persons that rows come from.
+
+    Examples
+    --------
+    >>> from asdsubtype import BaseSubtyper
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> class RandomHalves(BaseSubtyper):
+    ...     def propose_partitions(self, X, context):
+    ...         return [context.resampler.rng("halves").integers(2, size=len(X))]
+    >>> RandomHalves(random_state=0).fit(make_subtypes(random_state=0)[0]).n_clusters_
+    1
     """
 
     max_clusters: int

@@ -16,6 +16,8 @@ from asdsubtype.evidence._separation import Separation
 from asdsubtype.evidence._structure import structure_pvalue
 
 REFINING_STEPS = 5
+# A group from elsewhere lies on one side of a gap if this share of it does.
+MAX_OWN_GROUPS, PURE = 8, 0.8
 
 
 class Examination:
@@ -97,7 +99,17 @@ class Examination:
     def gaps(self, labels: Ints) -> Gaps:
         """Measure the gaps between groups numbered from 0, in all the components."""
         k = max(int(labels.max()) + 1, 1)
-        return Gaps.measure(self._points, labels[self.rows], k, len(self._points))
+        labels = labels[self.rows]
+        gaps = Gaps.measure(self._points, labels, k, len(self._points))
+        for edge, ((a, b), t) in enumerate(zip(gaps.edges, gaps.places, strict=True)):
+            # Even random labels can have a valley on their axis. It must also divide them.
+            astray = t[labels == a] > 0.5, t[labels == b] < 0.5
+            if any(side.sum() > (1 - PURE) * side.size for side in astray):
+                gaps.valleys[edge], gaps.scores[edge] = (
+                    min(gaps.valleys[edge], 0),
+                    min(gaps.scores[edge], 0),
+                )
+        return gaps
 
     def without_small_groups(self, labels: Ints) -> Ints:
         """Give -1 to groups too small to count, and number the rest from 0."""
@@ -110,11 +122,18 @@ class Examination:
 
         The weakest pair goes first and the gaps are measured again, because the pieces of an
         over-split group are too small to show the gap that the whole group has.
+        A gap that the test itself found stands, although a rougher cut may blur it.
         """
+        own = self.best_partition(MAX_OWN_GROUPS)[self.rows] * self.is_separated
         while True:
             labels = self.without_small_groups(labels)
             gaps = self.gaps(labels)
-            if gaps.clear.all():
+            counts = np.zeros((labels.max() + 2, own.max() + 1))
+            np.add.at(counts, (labels[self.rows], own), 1)
+            home, is_pure = counts.argmax(axis=1), counts.max(axis=1) >= PURE * counts.sum(axis=1)
+            a, b = gaps.edges.T
+            clear = gaps.clear | (home[a] != home[b]) & is_pure[a] & is_pure[b]
+            if clear.all():
                 return labels
-            weakest = np.argmin(np.where(gaps.clear, np.inf, gaps.valleys))
-            labels = gaps.merge(labels, keep=np.arange(gaps.scores.size) != weakest)
+            weakest = np.argmin(np.where(clear, np.inf, gaps.valleys))
+            labels = gaps.merge(labels, keep=np.arange(clear.size) != weakest)

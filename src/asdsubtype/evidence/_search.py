@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from asdsubtype._core import Bools, Floats, Ints
-from asdsubtype.evidence._components import column_scales
+from asdsubtype._core import Bools, Floats, Ints, column_scales
 from asdsubtype.evidence._search_kernels import search_cells
 
 RANDOM_STARTS = 8
@@ -53,12 +52,15 @@ def search(
     return labels, 1 - inertias / (n * cells[:, 0])
 
 
-def clearest_columns(X: Floats, fewest: int, count: int) -> tuple[Ints, Bools]:
-    """Find the `count` columns that one cut divides best, and each one's rows above its cut."""
+def clearest_columns(X: Floats, fewest: float, count: int) -> tuple[Ints, Bools]:
+    """Find up to `count` columns that one cut divides best, and each one's rows above its cut.
+
+    A column whose best cut leaves under `fewest` rows on one side is passed over.
+    """
     n, ascending = len(X), np.sort(X, axis=0)
-    below = np.arange(fewest, n - fewest + 1)[:, None]
-    sums = ((ascending - X.mean(axis=0)) / column_scales(X)).cumsum(axis=0)[below[:, 0] - 1]
+    below = np.arange(1, n)[:, None]
+    sums = ((ascending - X.mean(axis=0)) / column_scales(X)).cumsum(axis=0)[:-1]
     explained = sums**2 / (below * (n - below))
-    columns = np.argsort(-explained.max(axis=0), kind="stable")[:count]
-    cuts = ascending[below[explained[:, columns].argmax(axis=0), 0], columns]
-    return columns, (X[:, columns] >= cuts).T
+    cuts, ranking = 1 + explained.argmax(axis=0), np.argsort(-explained.max(axis=0), kind="stable")
+    columns = ranking[np.minimum(cuts, n - cuts)[ranking] >= fewest][:count]
+    return columns, (X[:, columns] >= ascending[cuts[columns], columns]).T

@@ -79,9 +79,7 @@ class Separation:
     @cached_property
     def columns(self) -> dict[int, Cell]:
         """The clearest cuts in single columns, which the components may dilute or leave out."""
-        X, fewest = self.scores[self.kept], math.ceil(self.min_group_size)
-        if len(X) < 2 * fewest:
-            return {}
+        X, fewest = self.scores[self.kept], self.min_group_size
         # A score that saturates has two peaks too, but then the other scores curve around it.
         others = self.components.scores[:, : min(self.components.count, X.shape[1] - 1, 3)]
         return {

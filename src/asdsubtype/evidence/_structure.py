@@ -5,9 +5,9 @@ The null is a Gaussian copula. Working on normal scores makes skew, floors and c
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, Resampler, monte_carlo_pvalue
+from asdsubtype._core import Floats, Ints, Resampler, column_scales, monte_carlo_pvalue
 from asdsubtype.cluster import as_points
-from asdsubtype.evidence._components import column_scales, components, orthonormal_frame
+from asdsubtype.evidence._components import components, orthonormal_frame
 from asdsubtype.evidence._evidence import SAFETY_FACTOR
 from asdsubtype.evidence._prepare import most_components, smallest_group
 from asdsubtype.evidence._search import search, structure_cells

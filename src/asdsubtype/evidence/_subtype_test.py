@@ -5,10 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, Seed
+from asdsubtype._core import Floats, Ints, Seed, column_scales
 from asdsubtype.cluster import PluggedIn, as_clusterer
 from asdsubtype.evidence._base import BaseSubtyper, Requirement
-from asdsubtype.evidence._components import column_scales
 from asdsubtype.evidence._context import FitContext
 from asdsubtype.evidence._examination import Examination
 
@@ -40,7 +39,7 @@ class SubtypeTest(BaseSubtyper):
     n_jobs : int or None, default=None
         Workers, as in joblib. They never change the result.
     random_state : int, Generator, RandomState or None, default=None
-        Fixes the result. The seed used is recorded in ``evidence_.seed``.
+        Fixes the partition of `clusterer`. The test and the built-in search do not depend on it.
 
     Attributes
     ----------

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from asdsubtype._core import Floats, Ints
-from asdsubtype.evidence._components import principal_axes
+from asdsubtype._core import Floats, Ints, principal_axes
 
 # A column is coarse when one value is this common, and the column is a short scale or has a
 # floor or ceiling. Jitter cannot spread so large a pile in a way that respects the correlations.
 PILE_SHARE, PILE_ROWS, MAX_LEVELS = 0.1, 8, 7
+# In a large cohort, jitter in even a small pile shows as a departure from a Gaussian copula.
+SMALL_PILE_SHARE, SMALL_PILE_ROWS = 0.04, 30
 # The rest of a long scale is cut into equally full stretches, to find its first peak.
 N_STRETCHES, ROWS_PER_STRETCH = 6, 8
 # Enough for the latent correlations to climb from those of the jittered scores.
@@ -28,12 +29,14 @@ def tie_draws(
 
     No column may be constant.
     """
-    ascending, steps, coarse = np.sort(X, axis=0), {}, []
+    ascending, steps, coarse, piled = np.sort(X, axis=0), {}, [], []
     for j in np.flatnonzero((ascending[1:] == ascending[:-1]).any(axis=0)).tolist():
         values, counts = np.unique(ascending[:, j], return_counts=True)
         steps[j] = rounding_step(values, counts)
         if is_coarse(counts):
             coarse.append(j)
+        if j in coarse[-1:] or counts.max() >= max(SMALL_PILE_ROWS, SMALL_PILE_SHARE * len(X)):
+            piled.append(j)
     latent = None
     while True:
         smooth = X.copy()
@@ -41,11 +44,11 @@ def tie_draws(
             steps.values()
         )
         smooth, normal = unsqueeze(smooth), normal_scores(smooth)
-        if coarse:
+        if piled:
             if latent is not None:
-                normal[:, coarse] = latent[:, coarse]
+                normal[:, piled] = latent[:, piled]
             n_sweeps = FIRST_SWEEPS if latent is None else FURTHER_SWEEPS
-            latent = impute_latent(X, normal, coarse, n_components, n_sweeps, rng)
+            latent = impute_latent(X, normal, piled, n_components, n_sweeps, rng)
             normal = normal_scores(latent)
             for j in coarse:
                 smooth[:, j] = _without_piles(X[:, j], smooth[:, j], latent[:, j])

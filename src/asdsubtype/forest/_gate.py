@@ -3,10 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from asdsubtype._core import Floats, Ints, Resampler, are_sites
-from asdsubtype.evidence import MIN_ROWS, Evidence, Requirement
-from asdsubtype.evidence._components import column_scales
-from asdsubtype.evidence._examination import Examination
+from asdsubtype._core import Floats, Ints, Resampler, are_sites, column_scales
+from asdsubtype.evidence import MIN_ROWS, Evidence, Examination, Requirement
 from asdsubtype.forest._forest import Table
 from asdsubtype.forest._imputation import fill_at_random, typical_values
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, as_list, refuse_repeated_ids
+from asdsubtype._core import Floats, as_list, counted, refuse_repeated_ids
 
 Files: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
 SUFFIXES = (".gii", ".gii.gz", ".dscalar.nii", ".pscalar.nii", ".mgh", ".mgz")
@@ -28,6 +28,15 @@ def read_maps(files: "Mapping[Any, Files] | pd.Series") -> pd.DataFrame:
     -------
     DataFrame of float32
         Indexed by ID, with the columns "vertex_0", "vertex_1", and so on.
+
+    Examples
+    --------
+    >>> import tempfile, nibabel
+    >>> surface = nibabel.MGHImage(np.ones((5, 1, 1), np.float32), np.eye(4))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     surface.to_filename(f"{folder}/lh.mgh")
+    ...     read_maps({"P1": f"{folder}/lh.mgh"}).shape
+    (1, 5)
     """
     if not isinstance(files, Mapping | pd.Series) or not len(files):
         raise ValueError('files must map each ID to its files: {"sub-01": ["lh.mgh", "rh.mgh"]}.')
@@ -59,6 +68,16 @@ def write_map(values: Any, paths: Files, *, like: Files) -> None:
         New files, one for each of `like`.
     like : path or list of paths
         Any one participant's files. Only their geometry is copied.
+
+    Examples
+    --------
+    >>> import tempfile, nibabel
+    >>> surface = nibabel.MGHImage(np.ones((3, 1, 1), np.float32), np.eye(4))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     surface.to_filename(f"{folder}/lh.mgh")
+    ...     write_map([1, 2, 3], f"{folder}/z.mgh", like=f"{folder}/lh.mgh")
+    ...     read_maps({"z": f"{folder}/z.mgh"}).loc["z"].tolist()
+    [1.0, 2.0, 3.0]
     """
     targets, sources = ([Path(p).expanduser() for p in as_list(f)] for f in (paths, like))
     templates = [_load(source) for source in sources]
@@ -68,7 +87,8 @@ def write_map(values: Any, paths: Files, *, like: Files) -> None:
         values = values.reindex(names)
     if np.shape(values) != (ends[-1],) or len(targets) != len(sources):
         raise ValueError(
-            f"like has {ends[-1]} vertices in {len(sources)} file(s), so one value a vertex and as "
+            f"like has {ends[-1]} vertices in {counted(len(sources), 'file')}, so one value a "
+            "vertex and as "
             f"many paths are needed; got shape {np.shape(values)} and {len(targets)}."
         )
     for target, source in zip(targets, sources, strict=True):

@@ -34,6 +34,11 @@ class AdjustedRand:
     null_variance : float
         The exact variance when one partition is shuffled. It serves to test an index of 0, and
         is far too small for an interval.
+
+    Examples
+    --------
+    >>> adjusted_rand([0, 0, 1, 1] * 5, [1, 1, 0, 0] * 5).value
+    1.0
     """
 
     value: float

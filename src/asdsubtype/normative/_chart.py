@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Ints, Levels, in_parallel, listing, refuse_missing_codes
+from asdsubtype._core import (
+    Floats,
+    Ints,
+    Levels,
+    counted,
+    in_parallel,
+    listing,
+    refuse_missing_codes,
+)
 from asdsubtype.normative._design import Coding, Design
 from asdsubtype.normative._maps import CELLS_PER_BLOCK, Maps, as_slice, spans
 from asdsubtype.normative._norm import Norm, Prediction
@@ -79,7 +87,8 @@ class Chart:
                 refuse_unseen_sites(covariates.iloc[:, -1], unseen)
             if self.n_sites < FEWEST_SITES_TO_POOL:
                 raise ValueError(
-                    f"The reference group has {self.n_sites} site(s), too few to tell how much "
+                    f"The reference group has {counted(self.n_sites, 'site')}, too few to "
+                    "tell how much "
                     f"{covariates.iloc[:, -1][unseen].tolist()[0]!r} may differ. Use adapt() with "
                     "controls from there."
                 )
@@ -178,7 +187,8 @@ class Chart:
         for row in np.flatnonzero(np.bincount(codes)[codes] < FEWEST_CONTROLS):
             which = "The site" if self.sites is None else f"Site {column.tolist()[row]!r}"
             raise ValueError(
-                f"{which} has {np.sum(codes == codes[row])} control(s), and adapt() needs at least "
+                f"{which} has {counted(np.sum(codes == codes[row]), 'control')}, and adapt() "
+                "needs at least "
                 f"{FEWEST_CONTROLS}. Add more, or leave the site out."
             )
         design, norms = replace(chart.design(covariates), sites=codes), []

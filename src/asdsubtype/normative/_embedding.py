@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints
+from asdsubtype._core import Floats, Ints, principal_axes
 from asdsubtype.cluster import KMeans
-from asdsubtype.evidence._components import principal_axes
 from asdsubtype.metrics._agreement import adjusted_rand_of_table
 
 

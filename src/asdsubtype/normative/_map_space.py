@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.linalg import hadamard
 
 from asdsubtype._core import Bools, Floats, listing, refuse_missing_codes
+from asdsubtype._core._axes import MIN_RELATIVE_VARIANCE
 from asdsubtype._core._variables import NEGLIGIBLE
 from asdsubtype.evidence import MIN_ROWS
-from asdsubtype.evidence._components import MIN_RELATIVE_VARIANCE
 from asdsubtype.normative._design import Coding
 from asdsubtype.normative._maps import Maps
 

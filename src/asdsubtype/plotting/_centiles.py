@@ -40,6 +40,14 @@ class CentileDisplay(Display):
     Attributes
     ----------
     lines_ : dict of {centile: matplotlib Line2D}
+
+    Examples
+    --------
+    >>> from asdsubtype import NormativeDeviation
+    >>> from asdsubtype.datasets import make_cortical_maps
+    >>> X, _, _ = make_cortical_maps(side=6, random_state=0)
+    >>> model = NormativeDeviation(["age", "sex"], site="site").fit(X)
+    >>> display = CentileDisplay.from_estimator(model, X, "vertex_0")
     """
 
     curves: pd.DataFrame

@@ -42,6 +42,14 @@ class ClauseBoxDisplay(Display):
     ----------
     limits_ : ndarray of shape (order, 2)
         The box, as drawn.
+
+    Examples
+    --------
+    >>> from asdsubtype import ConjunctiveClauseEA
+    >>> from asdsubtype.datasets import make_interaction
+    >>> X, y, _ = make_interaction(n_features=10, random_state=0)
+    >>> model = ConjunctiveClauseEA(max_evaluations=10_000, random_state=0).fit(X, y)
+    >>> display = ClauseBoxDisplay.from_estimator(model, X, y)
     """
 
     clause: Clause

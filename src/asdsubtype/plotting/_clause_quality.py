@@ -22,6 +22,14 @@ class PpvCoverageDisplay(Display):
     Attributes
     ----------
     points_ : dict of {order: matplotlib PathCollection}
+
+    Examples
+    --------
+    >>> from asdsubtype import ConjunctiveClauseEA
+    >>> from asdsubtype.datasets import make_interaction
+    >>> X, y, _ = make_interaction(n_features=10, random_state=0)
+    >>> model = ConjunctiveClauseEA(max_evaluations=10_000, random_state=0).fit(X, y)
+    >>> display = PpvCoverageDisplay.from_estimator(model)
     """
 
     clauses: pd.DataFrame

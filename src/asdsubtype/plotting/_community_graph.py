@@ -22,6 +22,14 @@ class CommunityGraphDisplay(Display):
     Attributes
     ----------
     points_ : dict of {subgroup: matplotlib PathCollection}
+
+    Examples
+    --------
+    >>> from asdsubtype import RFProximityCommunities
+    >>> from asdsubtype.datasets import make_case_control
+    >>> X, y, _ = make_case_control(effect=3, random_state=0)
+    >>> model = RFProximityCommunities(300, 5, n_permutations=19, random_state=0).fit(X, y)
+    >>> display = CommunityGraphDisplay.from_estimator(model)
     """
 
     graph: Any

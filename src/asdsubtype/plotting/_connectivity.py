@@ -22,6 +22,15 @@ class ConnectivityDisplay(Display):
     Attributes
     ----------
     errorbars_ : dict of {group: matplotlib ErrorbarContainer}
+
+    Examples
+    --------
+    >>> from asdsubtype import NetworkEnrichment
+    >>> from asdsubtype.datasets import make_connectomes
+    >>> groups = [0, 1] * 20
+    >>> X, networks = make_connectomes(groups, random_state=0)
+    >>> model = NetworkEnrichment(networks, 999, random_state=0).fit(X, groups)
+    >>> display = ConnectivityDisplay.from_estimator(model)
     """
 
     means: pd.DataFrame

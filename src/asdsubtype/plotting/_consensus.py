@@ -23,6 +23,14 @@ class ConsensusDisplay(Display):
     image_ : matplotlib AxesImage
     order_ : ndarray of shape (n_samples,)
         The participants, from top to bottom.
+
+    Examples
+    --------
+    >>> from asdsubtype import ConsensusSubsampler
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = ConsensusSubsampler(n_subsamples=200, random_state=0).fit(X)
+    >>> display = ConsensusDisplay.from_estimator(model)
     """
 
     consensus: Floats

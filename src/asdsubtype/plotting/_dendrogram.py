@@ -28,6 +28,14 @@ class DendrogramDisplay(Display):
     ----------
     tree_ : dict
         The coordinates and colours that SciPy drew.
+
+    Examples
+    --------
+    >>> from asdsubtype import GapStatisticSelector
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = GapStatisticSelector(n_subsamples=20, random_state=0).fit(X)
+    >>> display = DendrogramDisplay.from_estimator(model)
     """
 
     linkage: Floats

@@ -20,6 +20,14 @@ class DominanceDisplay(Display):
     Attributes
     ----------
     bars_ : matplotlib BarContainer
+
+    Examples
+    --------
+    >>> from asdsubtype import GapStatisticSelector
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = GapStatisticSelector(n_subsamples=20, random_state=0).fit(X)
+    >>> display = DominanceDisplay.from_estimator(model)
     """
 
     dominance: pd.Series

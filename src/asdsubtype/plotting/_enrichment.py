@@ -23,6 +23,15 @@ class EnrichmentDisplay(Display):
     ----------
     image_ : matplotlib AxesImage
     stars_ : matplotlib PathCollection
+
+    Examples
+    --------
+    >>> from asdsubtype import NetworkEnrichment
+    >>> from asdsubtype.datasets import make_connectomes
+    >>> groups = [0, 1] * 20
+    >>> X, networks = make_connectomes(groups, random_state=0)
+    >>> model = NetworkEnrichment(networks, 999, random_state=0).fit(X, groups)
+    >>> display = EnrichmentDisplay.from_estimator(model)
     """
 
     results: pd.DataFrame

@@ -23,6 +23,14 @@ class FeatureFrequencyDisplay(Display):
     Attributes
     ----------
     bars_ : dict of {order: matplotlib BarContainer}
+
+    Examples
+    --------
+    >>> from asdsubtype import ConjunctiveClauseEA
+    >>> from asdsubtype.datasets import make_interaction
+    >>> X, y, _ = make_interaction(n_features=10, random_state=0)
+    >>> model = ConjunctiveClauseEA(max_evaluations=10_000, random_state=0).fit(X, y)
+    >>> display = FeatureFrequencyDisplay.from_estimator(model)
     """
 
     counts: pd.DataFrame

@@ -23,6 +23,14 @@ class GapCurveDisplay(Display):
     Attributes
     ----------
     errorbar_, ring_ : matplotlib artists
+
+    Examples
+    --------
+    >>> from asdsubtype import GapStatisticSelector
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = GapStatisticSelector(n_subsamples=20, random_state=0).fit(X)
+    >>> display = GapCurveDisplay.from_estimator(model)
     """
 
     curve: pd.DataFrame

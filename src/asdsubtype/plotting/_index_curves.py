@@ -23,6 +23,14 @@ class IndexCurvesDisplay(Display):
     Attributes
     ----------
     lines_ : dict of {index: matplotlib Line2D}
+
+    Examples
+    --------
+    >>> from asdsubtype import ValidityIndexVote
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = ValidityIndexVote(n_subsamples=0, random_state=0).fit(X)
+    >>> display = IndexCurvesDisplay.from_estimator(model)
     """
 
     scores: pd.DataFrame

@@ -29,6 +29,14 @@ class MembershipFlowDisplay(Display):
     ----------
     ribbons_ : DataFrame
         By `k`, `source`, `target` and `group`, the `size` of each ribbon.
+
+    Examples
+    --------
+    >>> from asdsubtype import ValidityIndexVote
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = ValidityIndexVote(n_subsamples=0, random_state=0).fit(X)
+    >>> display = MembershipFlowDisplay.from_estimator(model)
     """
 
     partitions: pd.DataFrame

@@ -22,6 +22,15 @@ class ModelWeightsDisplay(Display):
     Attributes
     ----------
     bars_ : matplotlib BarContainer
+
+    Examples
+    --------
+    >>> from asdsubtype import HierarchicalTrialModel, compare_splits
+    >>> from asdsubtype.datasets import make_transitive_inference
+    >>> trials = make_transitive_inference(random_state=0)
+    >>> model = HierarchicalTrialModel(diagnoses=["ASD"], family="lognormal", random_state=0)
+    >>> comparison = compare_splits(model, trials, "rt", random_state=0)
+    >>> display = ModelWeightsDisplay.from_comparison(comparison)
     """
 
     table: pd.DataFrame

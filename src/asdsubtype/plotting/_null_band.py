@@ -20,6 +20,14 @@ class FitByKDisplay(Display):
     Attributes
     ----------
     line_ : matplotlib Line2D
+
+    Examples
+    --------
+    >>> from asdsubtype import find_subtypes
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
+    >>> display = FitByKDisplay.from_study(study)
     """
 
     table: pd.DataFrame

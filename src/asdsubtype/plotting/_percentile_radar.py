@@ -9,7 +9,16 @@ from asdsubtype.plotting._profile import ProfileDisplay
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PercentileRadarDisplay(ProfileDisplay):
-    """Each subgroup's median percentile, with its quartiles. It needs polar axes."""
+    """Each subgroup's median percentile, with its quartiles. It needs polar axes.
+
+    Examples
+    --------
+    >>> from asdsubtype import RFProximityCommunities
+    >>> from asdsubtype.datasets import make_case_control
+    >>> X, y, _ = make_case_control(effect=3, random_state=0)
+    >>> model = RFProximityCommunities(300, 5, n_permutations=19, random_state=0).fit(X, y)
+    >>> display = PercentileRadarDisplay.from_estimator(model)
+    """
 
     kind: Literal["line", "radar"] = "radar"
 

@@ -30,6 +30,16 @@ class ProfileDisplay(Display):
     Attributes
     ----------
     lines_ : dict of {group: matplotlib Line2D}
+
+    Examples
+    --------
+    >>> from asdsubtype import find_subtypes
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
+    >>> from asdsubtype.profiling import SubtypeProfiler
+    >>> profiles = SubtypeProfiler(data, study.labels, ACHIEVEMENT_SCORES).profiles()
+    >>> display = ProfileDisplay.from_profiles(profiles)
     """
 
     profiles: pd.DataFrame

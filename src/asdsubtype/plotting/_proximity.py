@@ -24,6 +24,14 @@ class ProximityDisplay(Display):
     image_ : matplotlib AxesImage
     order_ : ndarray of shape (n_samples,)
         The participants, from top to bottom.
+
+    Examples
+    --------
+    >>> from asdsubtype import RFProximityCommunities
+    >>> from asdsubtype.datasets import make_case_control
+    >>> X, y, _ = make_case_control(effect=3, random_state=0)
+    >>> model = RFProximityCommunities(300, 5, n_permutations=19, random_state=0).fit(X, y)
+    >>> display = ProximityDisplay.from_estimator(model)
     """
 
     proximity: Floats

@@ -27,6 +27,14 @@ class QQDisplay(Display):
     Attributes
     ----------
     lines_ : dict of {site: matplotlib Line2D}
+
+    Examples
+    --------
+    >>> from asdsubtype import NormativeDeviation
+    >>> from asdsubtype.datasets import make_cortical_maps
+    >>> X, _, _ = make_cortical_maps(side=6, random_state=0)
+    >>> model = NormativeDeviation(["age", "sex"], site="site").fit(X)
+    >>> display = QQDisplay.from_deviations(model.fit_transform(X))
     """
 
     quantiles: dict[Any, pd.Series]

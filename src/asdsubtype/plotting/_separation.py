@@ -30,6 +30,14 @@ class SeparationDisplay(Display):
     Attributes
     ----------
     bars_ : list of matplotlib BarContainer
+
+    Examples
+    --------
+    >>> from asdsubtype import SubtypeTest
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = SubtypeTest(random_state=0).fit(X)
+    >>> display = SeparationDisplay.from_estimator(model)
     """
 
     places: Floats

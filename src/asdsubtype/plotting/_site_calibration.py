@@ -23,6 +23,14 @@ class SiteCalibrationDisplay(Display):
     Attributes
     ----------
     points_ : dict of {"z_mean" or "z_sd": matplotlib Line2D}
+
+    Examples
+    --------
+    >>> from asdsubtype import NormativeDeviation
+    >>> from asdsubtype.datasets import make_cortical_maps
+    >>> X, _, _ = make_cortical_maps(side=6, random_state=0)
+    >>> model = NormativeDeviation(["age", "sex"], site="site").fit(X)
+    >>> display = SiteCalibrationDisplay.from_estimator(model, X)
     """
 
     evaluation: pd.DataFrame

@@ -26,6 +26,14 @@ class SubtypeDeviationDisplay(Display):
     Attributes
     ----------
     image_ : matplotlib AxesImage
+
+    Examples
+    --------
+    >>> from asdsubtype import SpectralSubtypes
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = SpectralSubtypes(random_state=0).fit(X)
+    >>> display = SubtypeDeviationDisplay.from_estimator(model)
     """
 
     means: pd.DataFrame

@@ -28,6 +28,14 @@ class TrialCurveDisplay(Display):
     Attributes
     ----------
     lines_, points_ : dict of {pool: matplotlib Line2D}
+
+    Examples
+    --------
+    >>> from asdsubtype import HierarchicalTrialModel
+    >>> from asdsubtype.datasets import make_transitive_inference
+    >>> trials = make_transitive_inference(random_state=0)
+    >>> model = HierarchicalTrialModel("t", family="lognormal", random_state=0).fit(trials, "rt")
+    >>> display = TrialCurveDisplay.from_estimator(model, trials, "rt", by="t")
     """
 
     curves: dict[str, pd.DataFrame]

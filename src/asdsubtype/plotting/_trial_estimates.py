@@ -41,6 +41,14 @@ class PopulationDisplay(Display):
     Attributes
     ----------
     means_ : matplotlib Line2D
+
+    Examples
+    --------
+    >>> from asdsubtype import HierarchicalTrialModel
+    >>> from asdsubtype.datasets import make_transitive_inference
+    >>> trials = make_transitive_inference(random_state=0)
+    >>> model = HierarchicalTrialModel("t", family="lognormal", random_state=0).fit(trials, "rt")
+    >>> display = PopulationDisplay.from_estimator(model, "t")
     """
 
     intervals: pd.DataFrame
@@ -82,6 +90,14 @@ class ParticipantDisplay(Display):
     ----------
     means_ : matplotlib Line2D
     grid_ : matplotlib Axes or None
+
+    Examples
+    --------
+    >>> from asdsubtype import HierarchicalTrialModel
+    >>> from asdsubtype.datasets import make_transitive_inference
+    >>> trials = make_transitive_inference(random_state=0)
+    >>> model = HierarchicalTrialModel("t", family="lognormal", random_state=0).fit(trials, "rt")
+    >>> display = ParticipantDisplay.from_estimator(model)
     """
 
     intervals: pd.DataFrame

@@ -22,6 +22,14 @@ class VotesDisplay(Display):
     Attributes
     ----------
     bars_ : matplotlib BarContainer
+
+    Examples
+    --------
+    >>> from asdsubtype import ValidityIndexVote
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = ValidityIndexVote(n_subsamples=0, random_state=0).fit(X)
+    >>> display = VotesDisplay.from_estimator(model)
     """
 
     choices: pd.Series

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, Floats
+from asdsubtype._core import Bools, Floats, column_scales
 from asdsubtype._core._variables import basis, is_category, model_terms
-from asdsubtype.evidence._components import column_scales
 
 CIRCULAR = "it formed the subtypes, or follows from scores that did"
 # What rounding leaves of a total or composite.

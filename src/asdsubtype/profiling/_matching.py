@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from asdsubtype._core import Bools, Floats, canonical_order, check_count, listing
+from asdsubtype._core import Bools, Floats, canonical_order, check_count, column_scales, listing
 from asdsubtype._core._variables import Columns, Variables, model_terms
-from asdsubtype.evidence._components import column_scales
 
 # The customary limits of balance: the standardised difference of means, and the variance ratio.
 MAX_DIFFERENCE, MAX_VARIANCE_RATIO = 0.1, 1.25
@@ -35,6 +34,13 @@ class MatchedControls:
         each also for the whole pool (`..._before`); and whether the two are now `balanced`.
     incomplete : pandas.Index
         The cases and controls who lack a variable, and so played no part.
+
+    Examples
+    --------
+    >>> from asdsubtype.datasets import make_achievement_cohort
+    >>> data = make_achievement_cohort(n_controls=300, random_state=0)
+    >>> len(match_controls(data[:114], data[114:], ["age"], n_controls=50).controls)
+    50
     """
 
     controls: pd.DataFrame

@@ -11,12 +11,12 @@ from asdsubtype._core import (
     Resampler,
     block_size_for,
     canonical_order,
+    column_scales,
     encode_labels,
     monte_carlo_pvalue,
     permutations,
 )
 from asdsubtype._core._variables import model_terms
-from asdsubtype.evidence._components import column_scales
 from asdsubtype.metrics._separability import (
     N_FOLDS,
     held_out_scores,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from asdsubtype._core import Levels, listing, plain
+from asdsubtype._core import Levels, counted, listing, plain
 from asdsubtype._core._variables import basis
 from asdsubtype.study._cell_checks import FEWEST_ROWS, NOTE, WARNING, Cohort, Findings
 
@@ -173,7 +173,8 @@ def site_effects(cohort: Cohort) -> Findings:
             cohort.sites.name,
             (
                 f"{cohort.sites.name!r} explains {shares.max():.0%} of the variance of "
-                f"{shares.idxmax()!r}, and over {SITE_SHARE:.0%} of {len(shares)} score(s) in all. "
+                f"{shares.idxmax()!r}, and over {SITE_SHARE:.0%} of "
+                f"{counted(len(shares), 'score')} in all. "
                 "Groups may be sites: name it as a nuisance variable, or regress it out."
             ),
         )

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from asdsubtype import plotting
-from asdsubtype._core import final_step
+from asdsubtype._core import counted, final_step
 from asdsubtype.plotting._display import input_of
 from asdsubtype.study._report import Block, Picture, Report, Table, settings_of, versions
 
@@ -158,8 +158,8 @@ def _forest(model: Any, X: Any, y: Any) -> tuple[str, Sections]:
         ],
     }
     return (
-        f"{model.n_clusters_} subgroup(s) in {model.subgroup_classes_.nunique()} "
-        f"class(es).\n{model.verdict()}",
+        f"{counted(model.n_clusters_, 'subgroup')} in "
+        f"{counted(model.subgroup_classes_.nunique(), 'class')}.\n{model.verdict()}",
         sections,
     )
 

@@ -32,6 +32,15 @@ class Participants:
         The condition that selected the cases, such as "DX_GROUP = 1".
     other_groups : dict
         How many have each other value of that column, where a mistyped case would show.
+
+    Examples
+    --------
+    >>> from asdsubtype import find_subtypes
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
+    >>> len(study.participants.excluded)
+    96
     """
 
     analysed: pd.Index

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Resampler, Seed, check_count, check_fraction
-from asdsubtype.evidence import MIN_ROWS
-from asdsubtype.evidence._examination import Examination
+from asdsubtype.evidence import MIN_ROWS, Examination
 from asdsubtype.evidence._prepare import MAX_ROWS
 
 SEPARATIONS = (3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 16, 24)
@@ -50,6 +49,12 @@ def power_curve(
     -------
     Series
         The share of runs, by separation.
+
+    Examples
+    --------
+    >>> curve = power_curve(114, 4, [2, 6], n_runs=10)
+    >>> curve.tolist()
+    [0.0, 1.0]
     """
     check_count("n_samples", n_samples, MIN_ROWS)
     check_count("n_features", n_features, 1, MOST_FEATURES)

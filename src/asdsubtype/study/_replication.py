@@ -7,8 +7,7 @@ import pandas as pd
 
 from asdsubtype._core import Floats, Ints, Resampler
 from asdsubtype.cluster import KMeans
-from asdsubtype.evidence import Evidence
-from asdsubtype.evidence._assigner import Assigner
+from asdsubtype.evidence import Assigner, Evidence
 from asdsubtype.study._participants import Participants
 from asdsubtype.study._robustness import agreement, sample_of
 
@@ -33,6 +32,16 @@ class Replication:
         Its median and 95th centile in Gaussian cohorts like the second, clustered by k-means.
     had_subtypes : bool
         Whether the first cohort had any.
+
+    Examples
+    --------
+    >>> from asdsubtype import find_subtypes
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
+    >>> other = make_achievement_cohort(random_state=2)
+    >>> type(study.replicate(other)).__name__
+    'Replication'
     """
 
     evidence: Evidence

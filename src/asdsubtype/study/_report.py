@@ -80,6 +80,15 @@ class Report:
     sections : dict of {title: list}
         Paragraphs, tables and pictures.
     caution : str
+
+    Examples
+    --------
+    >>> from asdsubtype import find_subtypes, report
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
+    >>> len(report(study).sections)
+    9
     """
 
     headline: str

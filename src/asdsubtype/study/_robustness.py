@@ -10,11 +10,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from asdsubtype._core import Floats, Ints, Resampler, canonical_order
+from asdsubtype._core import Floats, Ints, Resampler, canonical_order, principal_axes
 from asdsubtype.cluster import KMeans, as_clusterer
-from asdsubtype.evidence import MIN_ROWS, SubtypeTest
-from asdsubtype.evidence._assigner import Assigner
-from asdsubtype.evidence._components import principal_axes
+from asdsubtype.evidence import MIN_ROWS, Assigner, SubtypeTest
 from asdsubtype.metrics._agreement import adjusted_rand_of_table
 
 N_NULL_COHORTS, N_SUBSAMPLES, SUBSAMPLE = 19, 15, 0.8
@@ -60,6 +58,15 @@ class Robustness:
         How often a participant clusters with their own group, in subsamples. At most 500 are used.
     severity : float
         The share of the labels that cut-offs on the first principal component reproduce.
+
+    Examples
+    --------
+    >>> from asdsubtype import find_subtypes
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
+    >>> bool(study.robustness.methods["k-means"] > 0.8)
+    True
     """
 
     fit_by_k: pd.DataFrame

@@ -8,10 +8,9 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
-from asdsubtype._core import Levels, listing
+from asdsubtype._core import Levels, counted, listing
 from asdsubtype.clauses import Clause, ConjunctiveClauseEA, Term
-from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
-from asdsubtype.evidence._assigner import Assigner
+from asdsubtype.evidence import Assigner, BaseSubtyper, Evidence, SubtypeTest
 from asdsubtype.evidence._prepare import MIN_GROUP_ROWS
 from asdsubtype.normative import NormativeDeviation, SpectralSubtypes
 from asdsubtype.normative._chart import Chart
@@ -57,7 +56,8 @@ def state_of(model: Any) -> tuple[str, dict[str, Any]]:
     if isinstance(model, BaseSubtyper):
         if (smallest := model._sizes[1:].min()) < MIN_GROUP_ROWS:
             raise ValueError(
-                f"One group has {smallest} participant(s), whose scores its centre would give "
+                f"One group has {counted(smallest, 'participant')}, whose scores its centre "
+                "would give "
                 "away. Fit fewer groups."
             )
         # A user's own method assigns new participants as every subtyper does.

@@ -72,6 +72,19 @@ def load(path: str | PathLike[str]) -> Any:
     estimator or Pipeline
         It predicts, transforms and describes itself as it did. Results for the participants of its
         fit, such as `labels_`, are absent.
+
+    Examples
+    --------
+    >>> from asdsubtype import SubtypeTest
+    >>> from asdsubtype.datasets import make_subtypes
+    >>> X, _ = make_subtypes(random_state=0)
+    >>> model = SubtypeTest(random_state=0).fit(X)
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(model, f"{folder}/subtypes.npz")
+    ...     loaded = load(f"{folder}/subtypes.npz")
+    >>> bool((loaded.predict(X) == model.predict(X)).all())
+    True
     """
     path = Path(path).expanduser()
     try:

@@ -62,6 +62,15 @@ class Study:
         :meth:`~asdsubtype.profiling.SubtypeProfiler.compare` gives it.
     model : Pipeline
         The fitted preparation and subtyper.
+
+    Examples
+    --------
+    >>> from asdsubtype import find_subtypes
+    >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
+    >>> data = make_achievement_cohort(random_state=0)
+    >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
+    >>> study.evidence.grade, study.labels.nunique()
+    ('separated', 2)
     """
 
     FILES = ("report.html", "labels.csv", "excluded.csv")

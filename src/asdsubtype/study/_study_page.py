@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype import plotting
+from asdsubtype._core import counted
 from asdsubtype.study._estimator_pages import citations, method_pictures
 from asdsubtype.study._participants import OTHER_GROUP
 from asdsubtype.study._replication import Replication
@@ -154,7 +155,7 @@ def _profiles(study: "Study", kind: str) -> list[Block]:
     for gap, (first, second, _, depth) in subtyper.gaps_.iterrows():
         caption = (
             f"Participants along the axis between {kind} {first:.0f} and {second:.0f}. The lowest "
-            f"density midway is {depth:.0%} of that at the sparser centre."
+            f"density between them is {depth:.0%} of the lower peak."
         ) + " The axis is chosen to show a valley, so a shallow one arises by chance." * (
             subtyper.n_clusters_ == 1
         )
@@ -298,9 +299,11 @@ def _methods(study: "Study", detectable: str) -> str:
             *[f"{gaps} missing values were drawn from a single Gaussian copula."] * bool(gaps),
             *[f"Scores were adjusted for {', '.join(map(str, plan.covariates))}."]
             * bool(plan.covariates),
-            f"The leading {evidence.n_components} principal component(s) of {evidence.n_tested} "
-            f"participants, less {evidence.n_outliers} outlier(s), were searched for gaps between "
-            "groups. The clearest was compared with those of uniform single populations (p = "
+            f"The leading {counted(evidence.n_components, 'principal component')} of "
+            f"{evidence.n_tested} participants, "
+            f"less {counted(evidence.n_outliers, 'outlier')}, were searched for "
+            "gaps between groups. The clearest was tested against flat populations and against "
+            "those with one peak (p = "
             f"{evidence.p_separation:.2g}), and the fit of k-means with that in a Gaussian copula "
             f"(p = {evidence.p_structure:.2g}). {study.headline} {detectable}",
             f"Settings: {settings_of(study.model)}. Seed {evidence.seed}; {versions()}; SHA-256 "

@@ -41,6 +41,16 @@ class SplitComparison:
         `difference` from one pool, with `difference_se`; `p_loo`; the largest `pareto_k` and the
         number above 0.7, `n_unreliable`; and whether the model `converged`.
     models : dict of {name: HierarchicalTrialModel}
+
+    Examples
+    --------
+    >>> from asdsubtype import HierarchicalTrialModel, compare_splits
+    >>> from asdsubtype.datasets import make_transitive_inference
+    >>> trials = make_transitive_inference(random_state=0)
+    >>> model = HierarchicalTrialModel(diagnoses=["ASD"], family="lognormal", random_state=0)
+    >>> comparison = compare_splits(model, trials, "rt", random_state=0)
+    >>> len(comparison.table)
+    2
     """
 
     split: Hashable | None

@@ -24,6 +24,12 @@ class Priors:
         The LKJ prior on their correlations: 1 is uniform, and more favours small ones.
     log_residual, log_residual_sd : float, default=1 and 0.5
         The normal prior on a pool's mean log residual SD, and the half-normal on its spread.
+
+    Examples
+    --------
+    >>> from asdsubtype import HierarchicalTrialModel
+    >>> from asdsubtype.datasets import make_transitive_inference
+    >>> model = HierarchicalTrialModel(priors=Priors(slope=0.25))
     """
 
     intercept: float = 2.5

@@ -13,6 +13,7 @@ from asdsubtype._core import (
     Floats,
     Levels,
     check_scores,
+    counted,
     find_column,
     listing,
     monte_carlo_pvalue,
@@ -128,7 +129,8 @@ def verdict(posterior: Posterior, participants: pd.DataFrame, diagnostics: pd.Da
     rhat, size = diagnostics["rhat"].max(), diagnostics.iloc[:, 1:].to_numpy().min()
     fitted = (
         f"{participants['n_trials'].sum():,} trials of {len(participants)} participants, in "
-        f"{participants['pool'].nunique()} pool(s). {n_chains} chain(s) of {n_draws:,} draws"
+        f"{counted(participants['pool'].nunique(), 'pool')}. {counted(n_chains, 'chain')} of "
+        f"{n_draws:,} draws"
     )
     figures = f"the largest R-hat is {rhat:.3f}, and the least effective size {size:,.0f}"
     if (passed := has_passed(diagnostics)).all():

@@ -14,6 +14,7 @@ from asdsubtype._core import (
     Levels,
     check_aligned,
     check_scores,
+    counted,
     dependent_column,
     encode_labels,
     find_column,
@@ -88,7 +89,9 @@ class Layout:
         values = read_outcome(data, y, family, check_codes)
         people, ids = coded(table, participant)
         if len(ids) < 2:
-            raise ValueError(f"Column {participant!r} holds {len(ids)} participant(s). Give more.")
+            raise ValueError(
+                f"Column {participant!r} holds {counted(len(ids), 'participant')}. Give more."
+            )
         terms = Terms.learn(formula, table, check_codes)
         split_by = None if split_by is None else find_column(table, split_by)
         names = pd.Index([find_column(table, name) for name in diagnoses], dtype=object).unique()

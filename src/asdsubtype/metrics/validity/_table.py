@@ -48,6 +48,13 @@ _DOCSTRING = """{summary}
     Returns
     -------
     float
+
+    Examples
+    --------
+    >>> from asdsubtype import cluster, datasets, metrics
+    >>> X, _ = datasets.make_subtypes(random_state=0)
+    >>> by_k = cluster.partitions(X)
+    >>> value = metrics.{function}(X, by_k[3]{neighbours})
     """
 _EXTRAS = {
     "coarser": "array-like of shape (n_samples,)\n        The partition with one cluster fewer.",
@@ -171,6 +178,9 @@ def _declare(name: str, formula: Formula, rule: Rule | None, *extras: str) -> Ca
     function.__doc__ = _DOCSTRING.format(
         summary=formula.__doc__,
         name=name,
+        function=formula.__name__,
+        neighbours=", coarser=by_k[2]" * ("coarser" in extras)
+        + ", finer=by_k[4]" * ("finer" in extras),
         rule="It is read by eye, for a bend." if rule is None else rule.__doc__,
         extras="".join(f"{extra} : {_EXTRAS[extra]}\n    " for extra in extras),
     )
