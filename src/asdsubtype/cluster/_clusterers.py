@@ -6,6 +6,7 @@ partition into k, numbered from 0.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +15,15 @@ from sklearn.base import clone
 from sklearn.cluster import AffinityPropagation, AgglomerativeClustering, SpectralClustering
 from sklearn.pipeline import Pipeline
 
-from asdsubtype._core import Floats, Ints, canonical_order, check_choice, final_step, seed_unseeded
+from asdsubtype._core import (
+    Floats,
+    Ints,
+    canonical_order,
+    check_choice,
+    final_step,
+    interruptibly,
+    seed_unseeded,
+)
 from asdsubtype.cluster._distance_kernels import as_points, in_single_precision, points_of_subsets
 from asdsubtype.cluster._kmeans_kernels import kmeans_of_sets
 from asdsubtype.cluster._trees import METHODS, Trees
@@ -119,9 +128,14 @@ class KMeans(CompiledClusterer):
         return labels[0, -1]
 
     def _fill(self, sets: Floats, k: int, rng: np.random.Generator, labels: Ints) -> None:
-        kmeans_of_sets(
-            sets, k, rng.random((len(sets), KMEANS_STARTS, k, KMEANS_CANDIDATES)), labels
+        run = partial(
+            kmeans_of_sets,
+            sets,
+            k,
+            rng.random((len(sets), KMEANS_STARTS, k, KMEANS_CANDIDATES)),
+            labels,
         )
+        interruptibly(run) if labels.shape[2] > MAX_ROWS_IF_QUADRATIC else run()
 
     def operations(self, n: int, n_features: int, max_clusters: int) -> float:
         return 2 * KMEANS_STARTS * n * (2 + n_features) * max_clusters**2

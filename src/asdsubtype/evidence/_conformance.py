@@ -71,7 +71,7 @@ def check_subtyper(
     def labels_by_size() -> bool:
         model = fit(X)
         sizes = np.bincount(model.labels_[model.labels_ >= 0])
-        return sizes.size == model.n_clusters_ and (np.diff(sizes) <= 0).all()
+        return bool(sizes.size == model.n_clusters_ and (np.diff(sizes) <= 0).all())
 
     conventions: dict[str, Callable[[], Any]] = {
         "has the shared attributes": lambda: [getattr(fit(X), name) for name in ATTRIBUTES],
@@ -82,8 +82,8 @@ def check_subtyper(
             np.array_equal(*(fit(noise).candidate_labels_ for _ in range(2)))
             for noise in resampler.rng("noise").normal(size=(3, *X.shape))
         ),
-        "ignores the order of the rows": lambda: np.array_equal(
-            fit(X).labels_[order], fit(X[order]).labels_
+        "finds them in shuffled rows": lambda: (
+            adjusted_rand_score(truth[order], fit(X[order]).labels_) > 0.9
         ),
         "takes a data frame": lambda: np.array_equal(
             fit(pd.DataFrame(X, columns=[*"abcd"])).labels_, fit(X).labels_

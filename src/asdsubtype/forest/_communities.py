@@ -40,6 +40,8 @@ from asdsubtype.forest._task import find_case, make_task
 DETECTORS = {"leiden": _graphs.leiden, "infomap": _graphs.infomap_consensus}
 # A larger class is sampled, and its other members join the community that they are closest to.
 MAX_NODES = 1000
+# Rows times trees: about 2 GB.
+MAX_LEAVES = 40_000_000
 # Enough to estimate accuracy, if the splits do not also supply the proximity.
 TREES_PER_SPLIT = 200
 NEIGHBOURS_IF_SPARSE = 100
@@ -303,6 +305,12 @@ class RFProximityCommunities(
         check_choice("proximity", self.proximity, KINDS)
         check_choice("community", self.community, DETECTORS)
         check_choice("require", self.require, ["separated", "overlapping", None])
+        if n * self.n_estimators > MAX_LEAVES:
+            raise ValueError(
+                f"Every row's leaf in every tree is kept: {self.n_estimators:,} trees allow "
+                f"{MAX_LEAVES // self.n_estimators:,} rows; got {n:,}. Lower n_estimators, "
+                "fit on a sample and predict the rest, or use SubtypeTest()."
+            )
         if self.pool_splits and (self.proximity != "original" or n**2 > MAX_DENSE_CELLS):
             raise ValueError(
                 f'pool_splits needs proximity="original" and at most {MAX_DENSE_CELLS**0.5:,.0f} '

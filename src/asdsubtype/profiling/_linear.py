@@ -15,6 +15,8 @@ from asdsubtype._core._variables import NEGLIGIBLE, basis
 
 # Keeps groups in which everyone has the same value from looking infinitely precise.
 LEAST_BORROWED = 1e-3
+# In a large cohort shuffles are dear, and a few show most variables to be far from significant.
+CELLS_FOR_PILOT, PILOT_SHUFFLES, CLEARLY_NULL = 10_000, 199, 0.15
 
 
 @dataclass(frozen=True)
@@ -103,17 +105,23 @@ class Comparison:
         residuals = basis(outcomes, self.kept).T
         if not (self.is_possible and residuals.size):
             return np.nan, np.nan
-        blocks = resampler.map(
-            "permutations",
-            _shuffled_statistics,
-            self,
-            statistic,
-            residuals,
-            n_resamples=n_resamples,
-            block_size=block_size_for(200 * residuals.size),
-        )
         observed = float(statistic(residuals[None])[0])
-        pvalue = float(monte_carlo_pvalue(observed, np.concatenate(list(blocks))))
+        pilot = [PILOT_SHUFFLES] * (
+            residuals.size > CELLS_FOR_PILOT and n_resamples > PILOT_SHUFFLES
+        )
+        for n_shuffles in (*pilot, n_resamples):
+            blocks = resampler.map(
+                "permutations",
+                _shuffled_statistics,
+                self,
+                statistic,
+                residuals,
+                n_resamples=n_shuffles,
+                block_size=block_size_for(200 * residuals.size),
+            )
+            pvalue = float(monte_carlo_pvalue(observed, np.concatenate(list(blocks))))
+            if pvalue > CLEARLY_NULL:
+                break
         if len(residuals) == 1:  # shuffling guards against skew, and this against unequal spread
             pvalue = max(pvalue, self.welch_pvalue(self.robust_wald(residuals[None])[0]))
         return observed, pvalue

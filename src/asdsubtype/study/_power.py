@@ -8,10 +8,10 @@ import pandas as pd
 
 from asdsubtype._core import Resampler, Seed, check_count, check_fraction
 from asdsubtype.evidence import MIN_ROWS, Examination
-from asdsubtype.evidence._prepare import MAX_ROWS
 
 SEPARATIONS = (3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 16, 24)
-MOST_FEATURES = 1000
+# More rows cost more, and add little power.
+MOST_ROWS, MOST_FEATURES = 10_000, 1000
 
 
 def power_curve(
@@ -30,7 +30,7 @@ def power_curve(
     Parameters
     ----------
     n_samples, n_features : int
-        The size of the study. The test uses at most 50,000 participants.
+        The size of the study. At most 10,000 participants are simulated.
     separations : list of float, default=(3, 3.5, 4, 4.5, 5, 6)
         Distances between the groups' centres, in SDs within a group (Mahalanobis), each time in a
         new random direction.
@@ -65,7 +65,7 @@ def power_curve(
     variances, axes = np.linalg.eigh(correlation)
     if axes.shape != (n_features, n_features) or not variances[0] > -1e-8:
         raise ValueError(f"correlation is not a possible one for {n_features} scores. Give 0 to 1.")
-    n, colouring = min(n_samples, MAX_ROWS), (axes * np.sqrt(variances.clip(0))).T
+    n, colouring = min(n_samples, MOST_ROWS), (axes * np.sqrt(variances.clip(0))).T
     resampler, shares = Resampler.from_random_state(random_state, n_jobs), {}
     for separation in separations:
         shifts = separation * (np.arange(n) < share * n)

@@ -17,6 +17,7 @@ from asdsubtype.metrics._agreement import adjusted_rand_of_table
 
 N_NULL_COHORTS, N_SUBSAMPLES, SUBSAMPLE = 19, 15, 0.8
 MOST_ROWS, MOST_COMPONENTS, MOST_K, MOST_SITES = 500, 20, 6, 12
+MOST_ROWS_TO_RETEST = 10_000
 LINKAGES = ("ward", "complete", "average")
 BAND = ["observed", "null_low", "null_median", "null_high"]
 
@@ -146,8 +147,11 @@ def without_each_site(
         {},
         SubtypeTest(check_codes=False, n_jobs=resampler.n_jobs, random_state=resampler.seed),
     )
+    ranks = np.empty(len(X), int)
+    ranks[canonical_order(X)] = resampler.rng("sites").permutation(len(X))
     for site, count in sites.value_counts().iloc[:MOST_SITES].items():
         kept = (sites != site).to_numpy(bool, na_value=True)
+        kept = kept & (ranks < MOST_ROWS_TO_RETEST)
         if count and kept.sum() >= MIN_ROWS and (varies := np.ptp(X[kept], axis=0) > 0).any():
             test.fit(X[kept][:, varies])
             index = adjusted_rand_score(labels[kept], test.labels_)
