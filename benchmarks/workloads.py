@@ -139,11 +139,11 @@ def studies(times, folder):
     yield "SubtypeProfiler: compare", partial(profiler.compare, "iq", covariates="site")
     yield (
         "multiple_regression",
-        partial(profiling.multiple_regression, complete, SCORES[0], "iq", "site"),
+        partial(profiling.multiple_regression, complete, SCORES[0], "iq", covariates="site"),
     )
     yield (
         "predictor_stability",
-        partial(profiling.predictor_stability, complete, SCORES[0], "iq", "site"),
+        partial(profiling.predictor_stability, complete, SCORES[0], "iq", covariates="site"),
     )
     cases = complete.nlargest(len(data) // 2, "age").add_prefix("case", axis=0)
     yield "match_controls", partial(profiling.match_controls, cases, complete, ["age", "iq"])

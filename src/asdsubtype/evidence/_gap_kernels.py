@@ -175,7 +175,9 @@ def _across_the_line(V: Floats, origin: Floats, axis: Floats, t: Floats) -> tupl
 
 
 @kernel
-def measure_edges(points: Floats, labels: Ints, k: int, d: int) -> tuple[Ints, Floats, Floats]:
+def measure_edges(
+    points: Floats, labels: Ints, k: int, d: int, with_valleys: bool
+) -> tuple[Ints, Floats, Floats]:
     """Give the edges between neighbouring groups, their measures, and the rows' places.
 
     `labels` lie in -1..k - 1, and the groups are taken to differ in the first `d` components.
@@ -196,8 +198,9 @@ def measure_edges(points: Floats, labels: Ints, k: int, d: int) -> tuple[Ints, F
         bend, unevenness = _across_the_line(V, centres[a], axis, t) if axis.size > 1 else (0.0, 0.0)
         doubts = TAIL_COST * tails + BEND_COST * bend + min(UNEVENNESS_COST * unevenness, 1)
         measures[0, edge] = scale * (shortfall(histogram) - doubts)
-        measures[1, edge] = scale * (valley(histogram, curve) - min(tails, 1))
-        measures[2, edge] = measures[1, edge] - scale * bend
+        if with_valleys:
+            measures[1, edge] = scale * (valley(histogram, curve) - min(tails, 1))
+            measures[2, edge] = measures[1, edge] - scale * bend
     return edges, measures, places
 
 
@@ -212,6 +215,8 @@ def measure_cells(
         for label in labels[cell]:
             sizes[label] += 1
         shortfalls[cell], smallest[cell] = 0, sizes[0]
-        for edge, value in enumerate(measure_edges(points, labels[cell], k, d)[1][0]):
+        for edge, value in enumerate(
+            measure_edges(points, labels[cell], k, d, np.bool_(False))[1][0]
+        ):
             shortfalls[cell] += value / np.sqrt(k - 1)
             smallest[cell] = min(smallest[cell], sizes[edge + 1])

@@ -41,7 +41,9 @@ class Gaps:
     @classmethod
     def measure(cls, points: Floats, labels: Ints, k: int, d: int) -> "Gaps":
         """Score `k` groups of whitened points that differ in the first `d` components."""
-        edges, measures, places = measure_edges(points, labels.astype(np.int32, copy=False), k, d)
+        edges, measures, places = measure_edges(
+            points, labels.astype(np.int32, copy=False), k, d, True
+        )
         return cls(edges, measures[0], measures[1], measures[2], places)
 
     @property

@@ -32,18 +32,31 @@ def bin_of(place: float) -> int:
 
 
 @inlined
-def _draw_bell(curves: Floats, row: int, size: float, mean: float, variance: float) -> None:
-    """Spread `size` rows over the bins in a normal curve, outwards from its top by recurrence."""
+def _draw_bell(
+    curves: Floats, row: int, moments: Floats, variance: float, first: int, last: int
+) -> None:
+    """Spread a group's rows over some bins in a normal curve, by recurrence from its top."""
+    size, mean = moments[row, 0], moments[row, 1]
     top, curvature = bin_of(mean), np.exp(-(BIN_WIDTH**2) / variance)
     offset = FIRST_BIN + top * BIN_WIDTH - mean
     height = (
         size * BIN_WIDTH / np.sqrt(2 * np.pi * variance) * np.exp(-(offset**2) / (2 * variance))
     )
-    for step in (-1, 1):
-        value, ratio = height, np.exp(-BIN_WIDTH * (step * offset + BIN_WIDTH / 2) / variance)
-        for b in range(top, N_BINS if step > 0 else -1, step):
-            curves[row, b] = value
-            value, ratio = (value * ratio, ratio * curvature) if value > TINY**2 else (0.0, 0.0)
+    ratio = np.exp(-BIN_WIDTH * (offset + BIN_WIDTH / 2) / variance)
+    above, rising, below, falling = height, ratio, height, curvature / ratio
+    for step in range(max(last - top, top - first) + 1):
+        if top + step < N_BINS:
+            curves[row, top + step] = above
+        if top - step >= 0:
+            curves[row, top - step] = below
+        above, rising, below, falling = (
+            above * rising,
+            rising * curvature,
+            below * falling,
+            falling * curvature,
+        )
+        if max(above, below) < TINY**2:  # denormal numbers are slow
+            above = below = rising = falling = 0.0
 
 
 @inlined
@@ -74,14 +87,17 @@ def shortfall(counts: Floats) -> float:
 def fit_two_normals(counts: Floats) -> Floats:
     """Give the counts expected under the best mixture of two normal curves (EM)."""
     curves, moments = np.zeros((2, N_BINS)), np.empty((2, 3))
-    n = 0
+    n, first, last = 0, N_BINS - 1, 0
     for b in range(N_BINS):
         curves[0, b], curves[1, b] = b <= bin_of(0.5), b >= bin_of(0.5)
-        n += int(counts[b])
-    for _ in range(min(max(n // ROWS_PER_EM_STEP, FEWEST_EM_STEPS), MOST_EM_STEPS)):
+        if counts[b]:
+            n, first, last = n + int(counts[b]), min(first, b), b
+    for remaining in range(min(max(n // ROWS_PER_EM_STEP, FEWEST_EM_STEPS), MOST_EM_STEPS), 0, -1):
+        if remaining == 1:  # until now, only the bins that hold rows mattered
+            first, last = 0, N_BINS - 1
         for g in range(2):
             moments[g, 0], moments[g, 1], moments[g, 2] = TINY, 0, 0
-        for b in range(N_BINS):
+        for b in range(first, last + 1):
             if counts[b]:
                 place = FIRST_BIN + b * BIN_WIDTH
                 weight = counts[b] / (curves[0, b] + curves[1, b] + 2 * TINY)
@@ -96,7 +112,7 @@ def fit_two_normals(counts: Floats) -> Floats:
         common = (moments[0, 2] + moments[1, 2]) / (moments[0, 0] + moments[1, 0])
         for g in range(2):
             variance = (moments[g, 2] + POOLING_ROWS * common) / (moments[g, 0] + POOLING_ROWS)
-            _draw_bell(curves, g, moments[g, 0], moments[g, 1], max(variance, BIN_WIDTH**2 / 4))
+            _draw_bell(curves, g, moments, max(variance, BIN_WIDTH**2 / 4), first, last)
     for b in range(N_BINS):
         curves[0, b] += curves[1, b]
     return curves[0]
