@@ -57,7 +57,14 @@ def draw(results):
     times = results.pivot_table("seconds", "call", "size", sort=False)
     figure, ax = plt.subplots(figsize=(8, 11), layout="constrained")
     for size, marker, colour in zip(times, "osD", ["#56B4E9", "#0072B2", "#D55E00"], strict=False):
-        ax.scatter(times[size], times.index, s=22, color=colour, marker=marker, label=f"{size} x the paper's size")
+        ax.scatter(
+            times[size],
+            times.index,
+            s=22,
+            color=colour,
+            marker=marker,
+            label=f"{size} x the paper's size",
+        )
     ax.set(xscale="log", xlabel="Seconds, on one core", ylim=(len(times), -1))
     ax.grid(alpha=0.3)
     figure.legend(loc="outside upper center", ncols=3, frameon=False)

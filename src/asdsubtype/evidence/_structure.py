@@ -3,6 +3,8 @@
 The null is a Gaussian copula. Working on normal scores makes skew, floors and ceilings harmless.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, Resampler, column_scales, monte_carlo_pvalue
@@ -20,6 +22,8 @@ FIRST_DRAWS, CLEARLY_NULL = 19, 0.25
 MAX_COLUMNS_TO_SIMULATE = 50
 # Bounds the cost. With more rows, every real cohort would differ from a Gaussian copula.
 MAX_ROWS = 2000
+# Smaller draws spend their time in Python, where threads only get in each other's way.
+FEWEST_ROWS_FOR_THREADS = 400
 
 
 def structure_pvalue(draws: list[Floats], resampler: Resampler) -> float:
@@ -37,6 +41,8 @@ def structure_pvalue(draws: list[Floats], resampler: Resampler) -> float:
     simulate = p <= MAX_COLUMNS_TO_SIMULATE and p < n - 1
     colouring = np.linalg.qr(draws[0], mode="r") if simulate else None
 
+    if n < FEWEST_ROWS_FOR_THREADS:
+        resampler = replace(resampler, n_jobs=1)
     for stream, n_draws in (("pilot", FIRST_DRAWS), ("null", N_DRAWS - FIRST_DRAWS)):
         statistics += resampler.map(
             f"structure {stream}",
