@@ -4,6 +4,7 @@ Updates docs/interfaces.csv and its chart. One thread; memory is read from Linux
 """
 
 import argparse
+import ctypes
 import re
 import signal
 import tempfile
@@ -36,6 +37,7 @@ def best_time(call, first):
 def measure(call, peer=None):
     """Give the time, the peak of added memory, the longest deaf spell, and the peer's ratio."""
     _cache_for.cache_clear()  # as in a first fit of this size
+    ctypes.CDLL(None).malloc_trim(0)  # or memory freed earlier would hide the peak
     Path("/proc/self/clear_refs").write_text("5")
     before, heard = megabytes("VmRSS"), [time.perf_counter()]
     signal.signal(signal.SIGALRM, lambda *_: heard.append(time.perf_counter()))

@@ -67,18 +67,20 @@ class Assigner:
 
     def predict(self, X: Floats) -> Ints:
         """Give each row's most probable group."""
-        return self._log_ratios(X).argmax(axis=1)
+        return self._log_ratios(X).argmax(axis=0)
 
     def probabilities(self, X: Floats) -> Floats:
         """Give each row's probability of each group."""
-        return softmax(self._log_ratios(X), axis=1)
+        return softmax(self._log_ratios(X), axis=0).T
 
     def gain(self, X: Floats) -> Floats:
         """Give each row's log-likelihood under the groups, less that under one Gaussian."""
-        return logsumexp(self._log_ratios(X), axis=1)
+        return logsumexp(self._log_ratios(X), axis=0)
 
     def _log_ratios(self, X: Floats) -> Floats:
-        coordinates = (X - self.mean) @ self.axes
-        within = np.sum((coordinates[:, None] - self.centres) ** 2 / self.variances, axis=2)
-        overall = np.sum(coordinates**2, axis=1, keepdims=True)
-        return np.log(self.shares) + (overall - within - np.log(self.variances).sum(axis=-1)) / 2
+        """Give (n_groups, n), because numpy is slow along a short last axis."""
+        coordinates = self.axes.T @ (X - self.mean).T
+        variances = np.broadcast_to(self.variances, self.centres.shape)[..., None]
+        within = np.sum((coordinates - self.centres[..., None]) ** 2 / variances, axis=1)
+        overall = np.sum(coordinates**2, axis=0)
+        return np.log(self.shares)[:, None] + (overall - within - np.log(variances).sum(axis=1)) / 2

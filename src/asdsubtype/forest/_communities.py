@@ -20,6 +20,7 @@ from asdsubtype._core import (
     check_choice,
     check_count,
     encode_labels,
+    interruptibly,
     number_by_size,
     with_callbacks,
 )
@@ -244,7 +245,7 @@ class RFProximityCommunities(
             self._check_model(task, outcome is not None, resampler)
             grown_on = self._filled(task.table, task.table)
             self._forest = task.recipe.grow_in_blocks(grown_on, self.n_estimators, resampler)
-            self._own_leaves = self._forest.leaves(grown_on.columns)
+            self._own_leaves = interruptibly(self._forest.leaves, grown_on.columns)
             classes = pd.Series("all", range(rows.size))
             if outcome is not None and outcome.classes is not None:
                 classes = pd.Series(outcome.classes[outcome.values])
@@ -385,8 +386,11 @@ class RFProximityCommunities(
         by_importance = np.arange(len(names))
         if self.require is not None and len(names) > MIN_ROWS:
             rng = resampler.rng("importance")
-            errors = self._forest.shuffled_errors(
-                self._filled(task.table, task.table), task.outcome.targets, rng
+            errors = interruptibly(
+                self._forest.shuffled_errors,
+                self._filled(task.table, task.table),
+                task.outcome.targets,
+                rng,
             )
             by_importance = np.argsort(-errors.mean(axis=0), kind="stable")
         labels, candidates = np.full((2, n), -1)
@@ -395,7 +399,7 @@ class RFProximityCommunities(
         codes, class_names = encode_labels(classes, "y")
         for code, name in enumerate(class_names.tolist()):
             members = np.flatnonzero(codes == code)
-            found = kept = self._communities(members, resampler.rng(str(name)))
+            found = kept = interruptibly(self._communities, members, resampler.rng(str(name)))
             if self.require is not None:
                 table, families = (
                     self._table.take(members),
