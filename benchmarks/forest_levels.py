@@ -90,7 +90,9 @@ if __name__ == "__main__":
     parser.add_argument(
         "--connectivity", help="an .npz with r, roi_network and dx_group; else simulated"
     )
-    path = parser.parse_args().connectivity
+    parser.add_argument("--runs", type=int, default=300, help="a fifth as many of the large tables")
+    options = parser.parse_args()
+    path, runs = options.connectivity, options.runs
     print_heading(
         "Cases",
         "Size",
@@ -102,13 +104,13 @@ if __name__ == "__main__":
         "Mean ARI",
     )
     for effect in (1.5, 2, 2.5):
-        print_row(f"Three subgroups, d = {effect}", effect)
+        print_row(f"Three subgroups, d = {effect}", effect, runs=runs)
     for name in HOMOGENEOUS:
-        print_row(name)
+        print_row(name, runs=runs)
     for name in ("Shifted, correlated", "Skewed severity", "Flat severity"):
-        print_row(name, scale=4, runs=60)
+        print_row(name, scale=4, runs=runs // 5)
     for name in ("Pure noise", "Skewed severity"):
-        print_row(name, n_features=1000, runs=60)
+        print_row(name, n_features=1000, runs=runs // 5)
 
     if path:
         with np.load(path) as file:

@@ -57,6 +57,20 @@ def test_a_clump_of_outliers_one_row_too_small_is_no_group():
     assert not any(Examination(X, None, Resampler(0)).is_separated for X in cohorts)
 
 
+@pytest.mark.parametrize(
+    ("sizes", "centres"),
+    [
+        ([60] * 3, [(0, 0), (10, 0), (20, 0)]),
+        ([300, 20], [(0, 0), (20, 20)]),
+        ([300, 18], [[0] * 8, [9] * 8]),
+    ],
+    ids=["in line along one column", "small and far", "small and far in eight columns"],
+)
+def test_groups_that_show_at_a_glance_are_counted(sizes, centres):
+    cohorts = [make_blobs(sizes, centers=centres, random_state=seed)[0] for seed in range(20)]
+    assert sum(SubtypeTest().fit(X).n_clusters_ == len(sizes) for X in cohorts) >= 18
+
+
 def test_neither_seed_nor_row_order_moves_the_evidence():
     X = make_one_population("counts", random_state=0)
     shuffles = [np.random.default_rng(seed).permutation(X) for seed in range(4)]

@@ -93,7 +93,8 @@ class ConjunctiveClauseEA(
         Fittest first: the `rule` in words, its `target`, `features` and `order`; `fitness`, `ppv`
         and `coverage` among the `n` training rows that have its features; `pvalue`; `term_pvalue`,
         for its weakest term; `certified`, if no fitter clause of that order or less was missed on a
-        `grid` of that many bins; `selected`; `n_matched`; each term's `sensitivity`; and the
+        `grid` of that many bins; `selected`; `n_matched`; each term's `sensitivity`, the
+        fitness lost without it; and the
         :class:`~asdsubtype.clauses.Clause` itself.
     rules_ : DataFrame
         The rows of `clauses_` that `predict` uses, chosen from the selected and significant ones.

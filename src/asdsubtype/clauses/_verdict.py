@@ -14,6 +14,8 @@ def describe(clauses: pd.DataFrame, searches: pd.DataFrame, is_top: bool) -> str
         lines = [
             f"Selected: {counted(len(selected), 'clause')} on {counted(n_features, 'feature')}."
         ]
+        best = selected.iloc[0]
+        lines.append(f"The best marks class {best['target']}: {best['rule']}.")
         if is_top:
             last = selected.iloc[-1]
             rivals = clauses.loc[clauses["order"] == last["order"], "fitness"]

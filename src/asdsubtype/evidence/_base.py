@@ -254,7 +254,9 @@ class BaseSubtyper(
         kind = "subtypes" if gated else "descriptive strata"
         listed = f"{', '.join(map(str, sizes[:-1]))} and {sizes[-1]}"
         return f"{len(sizes)} {kind}, of {listed} participants." + (
-            f" Left unspecified: {unspecified}." if unspecified else ""
+            f" Left unspecified: {unspecified}." * bool(unspecified)
+            + " There may be more: that is all that max_clusters allows."
+            * (gated and len(sizes) == self.max_clusters)
         )
 
     def verdict(self) -> str:

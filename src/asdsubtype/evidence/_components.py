@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri
 
-from asdsubtype._core import Floats, Ints, column_scales, principal_axes
+from asdsubtype._core import Bools, Floats, Ints, column_scales, principal_axes
 
 # A Gaussian cohort of any size has this many rows beyond the outlier limit, on average.
 EXPECTED_OUTLIERS = 0.1
@@ -41,8 +41,8 @@ class Components:
 def components(X: Floats, most: int, min_group_size: float) -> Components:
     """Take up to `most` components of the z-scored columns, with outliers set aside.
 
-    k-means would otherwise spend a centre on them. Fewer than `min_group_size` rows go, so that
-    a real group never can.
+    k-means would otherwise spend a centre on them. Fewer than `min_group_size` rows go, and none
+    that lie together with enough others to be a group.
     """
     n = len(X)
     allowance = math.ceil(min_group_size) - 1
@@ -50,11 +50,19 @@ def components(X: Floats, most: int, min_group_size: float) -> Components:
     for _ in range(OUTLIER_PASSES):
         lengths = np.sum(result.scores**2, axis=1)
         limit = chdtri(result.scores.shape[1], EXPECTED_OUTLIERS / n)
+        lengths[_far_group(result.scores, lengths > limit, limit, min_group_size)] = 0
         n_outliers = min(np.sum(lengths > limit), allowance - (n - len(lengths)))
         if n_outliers == 0:
             break
         result = _whiten(X, np.sort(result.kept[np.argsort(lengths)[:-n_outliers]]), most)
     return result
+
+
+def _far_group(scores: Floats, is_far: Bools, limit: float, min_group_size: float) -> Bools:
+    """Find the rows that lie out in the same direction as the outliers, if they make a group."""
+    centre = scores[is_far].sum(axis=0) / max(is_far.sum(), 1)
+    members = scores @ centre > 0.6 * centre @ centre
+    return members & (centre @ centre > limit / 3 and members.sum() >= min_group_size)
 
 
 def orthonormal_frame(draws: Floats) -> Floats:

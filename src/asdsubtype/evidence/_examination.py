@@ -82,11 +82,10 @@ class Examination:
         # k-means cuts midway between centres. These steps move each cut into its valley.
         for _ in range(REFINING_STEPS):
             moved = Assigner.fit(self._X[rows], labels).predict(self._X[rows])
-            if (moved == labels).all() or np.bincount(
-                moved, minlength=labels.max() + 1
-            ).min() < self._min_group_size:
+            stays = np.bincount(moved)[moved] >= self._min_group_size
+            if (moved == labels).all() or np.unique(moved[stays]).size < 2:
                 break
-            labels = moved
+            rows, labels = rows[stays], np.unique(moved[stays], return_inverse=True)[1]
         return Assigner.fit(self._X[rows], labels).predict(self._X)
 
     def assigner(self, labels: Ints) -> Assigner:

@@ -30,6 +30,8 @@ FITTING, MORE_GROUPS, SMALL_GROUP, SMALL_SHARE = 1.5, 0.5, -0.25, 0.2
 # is divided among them, so they need no simulation.
 LONG_SHOT_SHARE = 0.2
 CROWDED_STARTS, COLUMNS_TO_MEASURE = 30, 5
+# Three or more groups in one column need deep valleys, because an uneven scale has shallow ones.
+LINE_CELLS, COLUMNS_TO_CROWD, COLUMN_DEPTH = np.array([(1, k) for k in range(3, 9)]), 2, 0.4
 
 
 @dataclass(frozen=True)
@@ -77,20 +79,24 @@ class Separation:
         return self._search(gap_cells(self.components.count), self._directions, RANDOM_STARTS)
 
     @cached_property
-    def columns(self) -> dict[int, Cell]:
-        """The clearest cuts in single columns, which the components may dilute or leave out."""
-        X, fewest = self.scores[self.kept], self.min_group_size
+    def columns(self) -> list[tuple[int, float, Cell]]:
+        """Gaps in single columns, which components may dilute or leave out, with their p-values."""
+        X, found, p = self.scores[self.kept], [], self.scores.shape[1]
         # A score that saturates has two peaks too, but then the other scores curve around it.
-        others = self.components.scores[:, : min(self.components.count, X.shape[1] - 1, 3)]
-        return {
-            column: Cell.measure(
-                as_points(orthonormal_frame(np.c_[X[:, column], others])),
-                above.astype(np.int32),
-                2,
-                min(2, X.shape[1]),
-            )
-            for column, above in zip(*clearest_columns(X, fewest, COLUMNS_TO_MEASURE), strict=True)
-        }
+        others, d = self.components.scores[:, : min(self.components.count, p - 1, 3)], min(2, p)
+        clearest = zip(*clearest_columns(X, self.min_group_size, COLUMNS_TO_MEASURE), strict=True)
+        for rank, (column, above) in enumerate(clearest):
+            points = as_points(orthonormal_frame(np.c_[X[:, column], others]))
+            cell = Cell.measure(points, above.astype(np.int32), 2, d)
+            found.append((column, self._long_shot(cell, p), cell))
+            if p > 1 and rank < COLUMNS_TO_CROWD:
+                lines, _ = search(points, len(X), LINE_CELLS, self.resampler.rng("column"))
+                for (_, k), labels in zip(LINE_CELLS.tolist(), lines, strict=True):
+                    cell = Cell.measure(points, labels, k, d)
+                    pvalue = self._long_shot(cell, p * len(LINE_CELLS))
+                    if pvalue < 1 and cell.gaps.depths.max() <= COLUMN_DEPTH:
+                        found.append((column, pvalue, cell))
+        return found
 
     @cached_property
     def tested(self) -> list[tuple[float, Cell]]:
@@ -107,10 +113,7 @@ class Separation:
         return [
             *zip(pvalues.tolist(), self.cells, strict=True),
             *((self._long_shot(cell, len(crowded)), cell) for cell in crowded),
-            *(
-                (self._long_shot(cell, self.scores.shape[1]), cell)
-                for cell in self.columns.values()
-            ),
+            *((pvalue, cell) for _, pvalue, cell in self.columns),
         ]
 
     @property
@@ -120,14 +123,8 @@ class Separation:
 
     def space(self) -> Floats:
         """Give whitened points that span the components and any other column with a gap."""
-        p = self.scores.shape[1]
-        columns = (
-            []
-            if self._directions is not None
-            else [
-                column for column, cell in self.columns.items() if self._long_shot(cell, p) <= ALPHA
-            ]
-        )
+        with_gap = {column for column, pvalue, _ in self.columns if pvalue <= ALPHA}
+        columns = sorted(with_gap) if self._directions is None else []
         extra = self.scores[:, columns][self.kept]
         return as_points(orthonormal_frame(np.hstack([self.components.scores, extra])))
 

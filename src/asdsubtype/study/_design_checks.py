@@ -175,7 +175,8 @@ def site_effects(cohort: Cohort) -> Findings:
                 f"{cohort.sites.name!r} explains {shares.max():.0%} of the variance of "
                 f"{shares.idxmax()!r}, and over {SITE_SHARE:.0%} of "
                 f"{counted(len(shares), 'score')} in all. "
-                "Groups may be sites: name it as a nuisance variable, or regress it out."
+                "Groups may be sites: check them against it as a nuisance variable, or "
+                "regress it out."
             ),
         )
 
