@@ -60,8 +60,10 @@ def components(X: Floats, most: int, min_group_size: float) -> Components:
 
 def _far_group(scores: Floats, is_far: Bools, limit: float, min_group_size: float) -> Bools:
     """Find the rows that lie out in the same direction as the outliers, if they make a group."""
-    centre = scores[is_far].sum(axis=0) / max(is_far.sum(), 1)
-    members = scores @ centre > 0.6 * centre @ centre
+    members = is_far
+    for reach in (0.4, 0.6):  # the farthest rows alone give only a rough direction
+        centre = scores[members].sum(axis=0) / max(members.sum(), 1)
+        members = scores @ centre > reach * centre @ centre
     return members & (centre @ centre > limit / 3 and members.sum() >= min_group_size)
 
 

@@ -48,8 +48,11 @@ class Gaps:
 
     @property
     def merit(self) -> float:
-        """The total score beyond chance, by which partitions are compared."""
-        return np.sum(self.scores - CHANCE_SCORE)
+        """The total score beyond chance, by which partitions are compared.
+
+        A cut with no valley costs 1 more, or the best of many such cuts could ride on a real gap.
+        """
+        return np.sum(self.scores - CHANCE_SCORE - ~self.clear)
 
     @property
     def clear(self) -> Bools:
