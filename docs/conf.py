@@ -17,7 +17,7 @@ html_title = project
 html_show_copyright = False
 html_theme_options = {"header_links_before_dropdown": 4}
 html_sidebars = {name: [] for name in ("start", "choosing")}  # they have no pages under them
-myst_heading_anchors = 2
+myst_heading_anchors = 3
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
 
