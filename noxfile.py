@@ -25,7 +25,8 @@ def oldest(session):
     """Run the tests with the lowest version of each dependency that the project declares."""
     session.install("uv")
     session.run("uv", "pip", "install", "--resolution", "lowest-direct", "-e", ".[test]")
-    session.run("pytest", "-n", "auto", *session.posargs)
+    # Old releases call what their own newer dependencies have deprecated.
+    session.run("pytest", "-n", "auto", "-W", "ignore::DeprecationWarning", *session.posargs)
 
 
 @nox.session

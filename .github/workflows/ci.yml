@@ -17,7 +17,7 @@ jobs:
         include:
           - { python: "3.11", sessions: "tests lint types docs" }
           - { python: "3.11", sessions: "oldest package" }
-          - { python: "3.14", sessions: "tests" }
+          - { python: "3.15", sessions: "tests" }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

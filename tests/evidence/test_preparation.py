@@ -108,7 +108,7 @@ def test_a_sum_column_adds_no_component(rng):
     assert components(np.column_stack([X, X.sum(axis=1)]), 3, 5).scores.shape[1] == 2
 
 
-@pytest.mark.parametrize(("n_far", "n_set_aside"), [(0, 0), (3, 3), (12, 9)])
+@pytest.mark.parametrize(("n_far", "n_set_aside"), [(0, 0), (3, 3), (9, 9), (12, 0)])
 def test_outliers_are_set_aside_but_never_a_whole_group(rng, n_far, n_set_aside):
     X = rng.random((200, 2))
     X[:n_far, 0] += 50

@@ -73,6 +73,12 @@ def check_subtyper(
         sizes = np.bincount(model.labels_[model.labels_ >= 0])
         return bool(sizes.size == model.n_clusters_ and (np.diff(sizes) <= 0).all())
 
+    def predicts_after_pickling() -> bool:
+        model, restored = fit(X), clone(subtyper)
+        # The attributes alone, because a class that is defined in a script may not pickle.
+        vars(restored).update(pickle.loads(pickle.dumps(vars(model))))
+        return bool(restored.predict(X[:1])[0] == model.predict(X)[0])
+
     conventions: dict[str, Callable[[], Any]] = {
         "has the shared attributes": lambda: [getattr(fit(X), name) for name in ATTRIBUTES],
         "leaves its input and parameters alone": leaves_input_alone,
@@ -88,9 +94,7 @@ def check_subtyper(
         "takes a data frame": lambda: np.array_equal(
             fit(pd.DataFrame(X, columns=[*"abcd"])).labels_, fit(X).labels_
         ),
-        "predicts one row after pickling": lambda: (
-            pickle.loads(pickle.dumps(fit(X))).predict(X[:1]) == fit(X).predict(X)[0]
-        ),
+        "predicts one row after pickling": predicts_after_pickling,
     }
     rows = {name: _outcome(check) for name, check in conventions.items()}
     if rows["has the shared attributes"][0]:
