@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import chisquare
+from sklearn.callback import FitCallback
 from statsmodels.stats.multitest import multipletests
 
 from asdsubtype import GapStatisticSelector
@@ -73,7 +74,7 @@ def test_progress_shows_in_a_terminal_but_not_in_a_log(monkeypatch, is_terminal)
     assert ("/103" in stream.getvalue()) == is_terminal
 
 
-class Recorder:
+class Recorder(FitCallback):
     def __init__(self):
         self.ended = []
 

@@ -168,6 +168,7 @@ def test_kinds_of_variable_and_missing_values():
     assert table.at["absent", "note"] == "too few participants have it"
 
 
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # in scikit-learn 1.10
 def test_membership_equals_unpenalised_logistic_regression(profiler):
     table = profiler.membership(["verbal_memory", "severity"], covariates="site").loc["lower"]
     fit = smf.logit("y ~ verbal_memory + severity + site", CASES.assign(y=1 * (LABELS == "lower")))
