@@ -49,7 +49,7 @@ def components(X: Floats, most: int, min_group_size: float) -> Components:
     result = _whiten(X, np.arange(n), most)
     for _ in range(OUTLIER_PASSES):
         lengths = np.sum(result.scores**2, axis=1)
-        limit = chdtri(result.scores.shape[1], EXPECTED_OUTLIERS / n)
+        limit = float(chdtri(result.scores.shape[1], EXPECTED_OUTLIERS / n))
         lengths[_far_group(result.scores, lengths > limit, limit, min_group_size)] = 0
         n_outliers = min(np.sum(lengths > limit), allowance - (n - len(lengths)))
         if n_outliers == 0:
