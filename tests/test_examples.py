@@ -26,5 +26,5 @@ def test_abide_has_no_subtypes(cohorts, tmp_path, monkeypatch, capsys):
     shutil.copytree(cohorts / "abide1", tmp_path / "abide")
     monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path)
     folder = runpy.run_path(str(ON_REAL_DATA))["folder"]
-    assert capsys.readouterr().out.count("One group of") == 2
+    assert capsys.readouterr().out.count("No evidence of subtypes") == 2
     assert "Analysed 499 of 505" in (folder / "thickness.html").read_text()

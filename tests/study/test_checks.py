@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from asdsubtype import find_subtypes, power, power_curve
+from asdsubtype import SubtypeTest, find_subtypes, power, power_curve
 from asdsubtype.datasets import make_one_population, make_subtypes
 
 SCORES = list("abcd")
@@ -75,8 +75,9 @@ def test_real_subtypes_survive_every_check():
 
 
 def test_stability_of_noise_lies_in_the_null_band():
-    observed, low, _, high = analyse(cohort(1, 0)).robustness.agreement.loc["subsamples"]
-    assert 0.3 < low < observed < high
+    study = analyse(cohort(1, 0), subtyper=SubtypeTest(max_clusters=2))  # the band depends on k
+    observed, low, _, high = study.robustness.agreement.loc["subsamples"]
+    assert 0.5 < low < observed < high
 
 
 def test_severity_tells_a_gradient_from_shapes():
