@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from timing import seconds
 from workloads import FAMILIES
 
-from asdsubtype.evidence._flat_null import _cache_for
+from asdsubtype.evidence.stages._flat_null import _cache_for
 
 RESULTS = Path(__file__).parents[1] / "docs" / "interfaces.csv"
 COLUMNS = ["call", "size", "seconds", "peak_mb", "longest_wait_for_ctrl_c", "peer_over_ours"]

@@ -7,7 +7,7 @@ from timing import duration, print_heading, seconds
 
 import asdsubtype as asd
 from asdsubtype import datasets, profiling
-from asdsubtype.evidence._flat_null import _cache_for
+from asdsubtype.evidence.stages._flat_null import _cache_for
 
 X = datasets.make_subtypes(random_state=0)[0]
 large = datasets.make_subtypes(n_samples=1000, n_features=10, random_state=0)[0]

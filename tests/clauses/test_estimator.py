@@ -14,8 +14,8 @@ from sklearn.utils import estimator_checks
 
 from asdsubtype import ConjunctiveClauseEA, read_cohort
 from asdsubtype._core import Shuffler
-from asdsubtype.clauses._problem import Problem
 from asdsubtype.clauses._significance import _best_of_shuffles
+from asdsubtype.clauses.search._problem import Problem
 from asdsubtype.datasets import make_interaction
 
 quiet = pytest.mark.filterwarnings("ignore:No clause is selected")

@@ -15,7 +15,7 @@ from scipy.stats import hypergeom
 from asdsubtype import ConjunctiveClauseEA
 from asdsubtype.clauses import Clause, Term, clause_fitness, expected_perfect_clauses
 from asdsubtype.clauses._fitness import log10_tail
-from asdsubtype.clauses._problem import log10_factorials
+from asdsubtype.clauses.search._problem import log10_factorials
 from asdsubtype.datasets import make_interaction
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference" / "clauses.json").read_text())

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from asdsubtype._core import _lanes, kernel
-from asdsubtype._core._lanes import (
+from asdsubtype._core import kernel
+from asdsubtype._core import lanes as _lanes
+from asdsubtype._core.lanes import (
     LANES,
     lane_min,
     lane_sum,

@@ -6,7 +6,7 @@ from sklearn.cluster import KMeans
 
 import asdsubtype as asd
 from asdsubtype import datasets, profiling
-from asdsubtype.evidence._flat_null import _cache_for
+from asdsubtype.evidence.stages._flat_null import _cache_for
 
 
 def subtyper(kind, attribute, **options):

@@ -14,9 +14,9 @@ from sklearn.metrics import adjusted_rand_score
 from asdsubtype.cluster import as_points
 from asdsubtype.datasets import make_one_population, make_subtypes
 from asdsubtype.evidence._assigner import Assigner
-from asdsubtype.evidence._components import orthonormal_frame
-from asdsubtype.evidence._gaps import Gaps
-from asdsubtype.evidence._search import clearest_columns, gap_cells, search
+from asdsubtype.evidence.stages._components import orthonormal_frame
+from asdsubtype.evidence.stages._gaps import Gaps
+from asdsubtype.evidence.stages._search import clearest_columns, gap_cells, search
 
 BINS = np.linspace(-1, 2, 61)
 

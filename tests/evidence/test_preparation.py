@@ -5,9 +5,9 @@ from scipy import stats
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from asdsubtype.evidence._components import components, orthonormal_frame
-from asdsubtype.evidence._prepare import choose_rows, most_components, prepare
-from asdsubtype.evidence._ties import (
+from asdsubtype.evidence.stages._components import components, orthonormal_frame
+from asdsubtype.evidence.stages._prepare import choose_rows, most_components, prepare
+from asdsubtype.evidence.stages._ties import (
     is_coarse,
     normal_scores,
     rounding_step,

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from asdsubtype import BaseSubtyper, Evidence, SubtypeTest
 from asdsubtype.datasets import make_one_population, make_subtypes
-from asdsubtype.evidence._flat_null import _cache_for
+from asdsubtype.evidence.stages._flat_null import _cache_for
 
 X, TRUTH = make_subtypes(separation=7, random_state=0)
 NOISE = make_one_population(random_state=0)

@@ -12,11 +12,11 @@ from asdsubtype import (
     ProximityForestRegressor,
     RFProximityCommunities,
 )
-from asdsubtype._core._outcomes import Outcome
+from asdsubtype._core.inputs._outcomes import Outcome
 from asdsubtype.datasets import make_case_control
-from asdsubtype.forest import _communities
-from asdsubtype.forest._forest import Table
-from asdsubtype.forest._task import make_task
+from asdsubtype.forest.communities import _estimator as _communities
+from asdsubtype.forest.communities._task import make_task
+from asdsubtype.forest.trees._forest import Table
 
 X, Y, TRUTH = make_case_control(effect=3, random_state=0)
 QUICK = {"n_splits": 2, "n_permutations": 19, "random_state": 0}

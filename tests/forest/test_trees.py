@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from asdsubtype import ProximityForestClassifier, ProximityForestRegressor, read_cohort
 from asdsubtype.datasets import make_case_control
-from asdsubtype.forest import _forest, _proximity
+from asdsubtype.forest.trees import _forest, _proximity
 
 X, Y, _ = make_case_control(effect=1, random_state=0)
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
-from asdsubtype.metrics._separability import held_out_scores, pairwise_auroc, stratified_folds
+from asdsubtype.metrics._svm import held_out_scores, pairwise_auroc, stratified_folds
 
 
 @pytest.mark.parametrize("width", [4, 90])

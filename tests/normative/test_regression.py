@@ -7,12 +7,12 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize, rosen, rosen_der
 from scipy.spatial.distance import cdist
 
-from asdsubtype.normative._bfgs import minimise
-from asdsubtype.normative._covariance import FullRank, LowRank
-from asdsubtype.normative._design import Coding
-from asdsubtype.normative._grid import STRENGTHS, Grid
-from asdsubtype.normative._sites import SiteEffects
-from asdsubtype.normative._weighted import _Problem
+from asdsubtype.normative.regression._bfgs import minimise
+from asdsubtype.normative.regression._covariance import FullRank, LowRank
+from asdsubtype.normative.regression._design import Coding
+from asdsubtype.normative.regression._grid import STRENGTHS, Grid
+from asdsubtype.normative.regression._sites import SiteEffects
+from asdsubtype.normative.regression._weighted import _Problem
 
 N, FLAT = 60, 1e6
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from asdsubtype import NormativeDeviation, SpectralSubtypes
 from asdsubtype.datasets import make_cortical_maps
-from asdsubtype.normative._embedding import embed
+from asdsubtype.normative.subtypes._embedding import embed
 
 pytestmark = pytest.mark.filterwarnings("ignore:In .* rows .* lies outside")
 

@@ -12,9 +12,9 @@ from scipy.special import expit
 
 from asdsubtype import HierarchicalTrialModel
 from asdsubtype.trials import Priors
-from asdsubtype.trials._diagnostics import diagnose
-from asdsubtype.trials._logistic_kernels import polya_gamma
-from asdsubtype.trials._polya_gamma import envelope
+from asdsubtype.trials.sampler._diagnostics import diagnose
+from asdsubtype.trials.sampler._logistic_kernels import polya_gamma
+from asdsubtype.trials.sampler._polya_gamma import envelope
 
 
 @numba.njit

@@ -1,14 +1,5 @@
 """What every method shares: kernels, resampling, input checks and Monte Carlo p-values."""
 
-from asdsubtype._core._axes import column_scales, principal_axes
-from asdsubtype._core._columns import (
-    as_list,
-    counted,
-    find_column,
-    listing,
-    plain,
-    refuse_repeated_ids,
-)
 from asdsubtype._core._estimators import final_step, seed_unseeded
 from asdsubtype._core._kernel import inlined, kernel, lean, lean_inlined
 from asdsubtype._core._labels import (
@@ -18,12 +9,19 @@ from asdsubtype._core._labels import (
     encode_labels,
     number_by_size,
 )
-from asdsubtype._core._missing_codes import refuse_missing_codes
-from asdsubtype._core._parameters import check_choice, check_count, check_fraction
-from asdsubtype._core._progress import CallbackSupportMixin, Progress, with_callbacks
-from asdsubtype._core._pvalues import adjust_pvalues, monte_carlo_pvalue
-from asdsubtype._core._resampling import Resampler, ResamplingMixin, block_size_for
-from asdsubtype._core._scores import (
+from asdsubtype._core._linear_algebra import column_scales, principal_axes
+from asdsubtype._core._types import Bools, Floats, Ints, Seed
+from asdsubtype._core.inputs._columns import (
+    as_list,
+    counted,
+    find_column,
+    listing,
+    plain,
+    refuse_repeated_ids,
+)
+from asdsubtype._core.inputs._missing_codes import refuse_missing_codes
+from asdsubtype._core.inputs._parameters import check_choice, check_count, check_fraction
+from asdsubtype._core.inputs._scores import (
     Scores,
     as_frame,
     check_aligned,
@@ -33,11 +31,13 @@ from asdsubtype._core._scores import (
     refuse_non_numeric,
     require_frame,
 )
-from asdsubtype._core._shuffle_kernels import permutations, random_integers
-from asdsubtype._core._shuffler import Shuffler, are_sites
-from asdsubtype._core._subsamples import Subsampler
-from asdsubtype._core._types import Bools, Floats, Ints, Seed
-from asdsubtype._core._workers import in_parallel, interruptibly, share
+from asdsubtype._core.resampling._progress import CallbackSupportMixin, Progress, with_callbacks
+from asdsubtype._core.resampling._pvalues import adjust_pvalues, monte_carlo_pvalue
+from asdsubtype._core.resampling._resampler import Resampler, ResamplingMixin, block_size_for
+from asdsubtype._core.resampling._shuffle_kernels import permutations, random_integers
+from asdsubtype._core.resampling._shuffler import Shuffler, are_sites
+from asdsubtype._core.resampling._subsampler import Subsampler
+from asdsubtype._core.resampling._workers import in_parallel, interruptibly, share
 
 __all__ = [
     "Bools",

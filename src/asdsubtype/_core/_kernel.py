@@ -10,7 +10,7 @@ import numba
 from numba.core import event
 from numba.extending import is_jitted
 
-from asdsubtype._core import _lanes
+from asdsubtype._core import lanes
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -76,7 +76,7 @@ def _compile(function: F, **options: Any) -> F:
 def _digest(function: Callable[..., Any]) -> str:
     """Hash the function's file, how it is compiled, and the kernels and constants it can see."""
     digest = hashlib.sha256(repr(vars(numba.config)["BOUNDSCHECK"]).encode())
-    for path in (function.__code__.co_filename, __file__, _lanes.__file__):
+    for path in (function.__code__.co_filename, __file__, lanes.__file__):
         digest.update(Path(path).read_bytes())
     for name, value in function.__globals__.items():
         if is_jitted(value):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core._columns import plain
 from asdsubtype._core._types import Floats, Ints
+from asdsubtype._core.inputs._columns import plain
 
 
 def canonical_order(X: Floats) -> Ints:

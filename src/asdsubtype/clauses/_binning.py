@@ -16,9 +16,9 @@ from asdsubtype._core import (
     looks_numeric,
     refuse_non_numeric,
 )
-from asdsubtype._core._variables import MOST_LEVELS
+from asdsubtype._core.inputs._variables import MOST_LEVELS
 from asdsubtype.clauses._clause import Term
-from asdsubtype.clauses._match_kernels import MAX_LEVELS, MISSING
+from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MISSING
 
 USUAL_BINS, FEWEST_ROWS_FOR_ID = 32, 20
 

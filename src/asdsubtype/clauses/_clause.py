@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Bools, Levels, check_aligned, listing, refuse_non_numeric
-from asdsubtype._core._tables import as_table, place_of
+from asdsubtype._core.inputs._tables import as_table, place_of
 from asdsubtype.clauses._fitness import fitness_of
-from asdsubtype.clauses._problem import all_of, log10_factorials
+from asdsubtype.clauses.search._problem import all_of, log10_factorials
 
 
 @dataclass(frozen=True)

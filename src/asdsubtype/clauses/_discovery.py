@@ -9,10 +9,10 @@ import pandas as pd
 from asdsubtype._core import Bools, Ints, Resampler
 from asdsubtype.clauses._binning import Bins, Categories
 from asdsubtype.clauses._clause import Clause, measure
-from asdsubtype.clauses._match_kernels import MAX_LEVELS, ORDER
-from asdsubtype.clauses._problem import Problem, terms_of
-from asdsubtype.clauses._search import Search
 from asdsubtype.clauses._significance import Judge
+from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, ORDER
+from asdsubtype.clauses.search._problem import Problem, terms_of
+from asdsubtype.clauses.search._search import Search
 from asdsubtype.evidence import ALPHA
 
 COLUMNS = {

@@ -27,13 +27,13 @@ from asdsubtype._core import (
     with_callbacks,
 )
 from asdsubtype._core._notebook import VerdictMixin
-from asdsubtype._core._outcomes import Outcome, as_vector, encode_groups
-from asdsubtype._core._tables import as_table, place_of, validate_columns
+from asdsubtype._core.inputs._outcomes import Outcome, as_vector, encode_groups
+from asdsubtype._core.inputs._tables import as_table, place_of, validate_columns
 from asdsubtype.clauses import _binning, _verdict
 from asdsubtype.clauses._discovery import Discovery
-from asdsubtype.clauses._match_kernels import MAX_LEVELS, MAX_ORDER
 from asdsubtype.clauses._rule_set import join
-from asdsubtype.clauses._search import Search
+from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MAX_ORDER
+from asdsubtype.clauses.search._search import Search
 
 
 class ConjunctiveClauseEA(

@@ -6,8 +6,8 @@ from math import comb
 import numpy as np
 
 from asdsubtype._core import Floats, check_count
-from asdsubtype.clauses._match_kernels import fitness_of_each
-from asdsubtype.clauses._problem import log10_factorials
+from asdsubtype.clauses.search._match_kernels import fitness_of_each
+from asdsubtype.clauses.search._problem import log10_factorials
 
 
 def clause_fitness(n_rows: int, n_cases: int, n_matched: int, n_matched_cases: int) -> float:

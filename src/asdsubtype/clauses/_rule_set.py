@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from asdsubtype._core import Bools, Ints
-from asdsubtype.clauses._match_kernels import fitness_of_each
-from asdsubtype.clauses._problem import log10_factorials
+from asdsubtype.clauses.search._match_kernels import fitness_of_each
+from asdsubtype.clauses.search._problem import log10_factorials
 
 MOST_RULES, N_STARTS = 40, 12
 # How many cases a false match is taken to cost while a set is grown. At the last, only pure clauses

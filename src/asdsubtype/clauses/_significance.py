@@ -11,11 +11,11 @@ from math import comb, log10
 import numpy as np
 
 from asdsubtype._core import Bools, Floats, Ints, Resampler, Shuffler, are_sites
-from asdsubtype.clauses import _exact
 from asdsubtype.clauses._clause import without_each
 from asdsubtype.clauses._fitness import fitness_of, log10_tail
-from asdsubtype.clauses._match_kernels import MAX_LEVELS, MISSING, ORDER, TIE
-from asdsubtype.clauses._problem import Archive, Problem, all_of, terms_of
+from asdsubtype.clauses.search import _exact
+from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MISSING, ORDER, TIE
+from asdsubtype.clauses.search._problem import Archive, Problem, all_of, terms_of
 from asdsubtype.evidence import ALPHA
 
 PILOT_SHUFFLES, SHUFFLES_PER_BLOCK = 8, 20

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asdsubtype._core import Floats, kernel
-from asdsubtype._core._lanes import LANES, load, store, where_equal
+from asdsubtype._core.lanes import LANES, load, store, where_equal
 
 
 @kernel

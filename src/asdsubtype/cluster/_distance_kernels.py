@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from asdsubtype._core import Floats, Ints, count_distinct_rows, inlined, kernel
-from asdsubtype._core._lanes import LANES, Vector, load, padded_width, root, splat, store
+from asdsubtype._core.lanes import LANES, Vector, load, padded_width, root, splat, store
 
 CACHE_LINE = 64
 # Scores of up to 2 ** 30 leave room in float32 for both large and small squared distances.

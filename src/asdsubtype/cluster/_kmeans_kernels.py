@@ -8,7 +8,7 @@ vectors as distances. Random numbers come in as arrays of uniforms.
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, inlined, kernel
-from asdsubtype._core._lanes import (
+from asdsubtype._core.lanes import (
     LANES,
     lane_sum,
     load,

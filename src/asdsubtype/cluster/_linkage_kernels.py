@@ -8,7 +8,7 @@ lower, but they are not sorted by height.
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, inlined, kernel
-from asdsubtype._core._lanes import (
+from asdsubtype._core.lanes import (
     LANES,
     STRIP,
     lane_min,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, interruptibly
-from asdsubtype._core._lanes import padded_width
+from asdsubtype._core.lanes import padded_width
 from asdsubtype.cluster import _linkage_kernels as kernels
 from asdsubtype.cluster._distance_kernels import (
     aligned_zeros,

@@ -7,8 +7,8 @@ from asdsubtype.evidence._context import FitContext
 from asdsubtype.evidence._evidence import ALPHA, Evidence
 from asdsubtype.evidence._examination import Examination
 from asdsubtype.evidence._output import SubtypeOutputMixin
-from asdsubtype.evidence._prepare import MIN_ROWS
 from asdsubtype.evidence._subtype_test import SubtypeTest
+from asdsubtype.evidence.stages._prepare import MIN_ROWS
 
 __all__ = [
     "ALPHA",

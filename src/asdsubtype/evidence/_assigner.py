@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from asdsubtype._core import Floats, Ints, column_scales, principal_axes
-from asdsubtype.evidence._gap_kernels import TOTAL_VARIANCE
-from asdsubtype.evidence._valley_kernels import POOLING_ROWS
+from asdsubtype.evidence.stages._gap_kernels import TOTAL_VARIANCE
+from asdsubtype.evidence.stages._valley_kernels import POOLING_ROWS
 
 # Wide tables are reduced first, or the discriminant would fit noise.
 ROWS_PER_COMPONENT, MAX_COMPONENTS = 5, 50

@@ -28,9 +28,9 @@ from asdsubtype._core import (
 )
 from asdsubtype.evidence._context import FitContext
 from asdsubtype.evidence._examination import Examination
-from asdsubtype.evidence._gaps import Gaps
 from asdsubtype.evidence._output import SubtypeOutputMixin
-from asdsubtype.evidence._prepare import MIN_ROWS
+from asdsubtype.evidence.stages._gaps import Gaps
+from asdsubtype.evidence.stages._prepare import MIN_ROWS
 
 Requirement = Literal["separated", "overlapping"] | None
 

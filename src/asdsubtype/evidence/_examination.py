@@ -9,11 +9,11 @@ import numpy as np
 from asdsubtype._core import Floats, Ints, Resampler
 from asdsubtype.evidence._assigner import Assigner
 from asdsubtype.evidence._evidence import ALPHA, Evidence
-from asdsubtype.evidence._gaps import Gaps
-from asdsubtype.evidence._groups import best_split, separated_groups
-from asdsubtype.evidence._prepare import prepare, smallest_group
-from asdsubtype.evidence._separation import Separation
-from asdsubtype.evidence._structure import structure_pvalue
+from asdsubtype.evidence.stages._gaps import Gaps
+from asdsubtype.evidence.stages._groups import best_split, separated_groups
+from asdsubtype.evidence.stages._prepare import prepare, smallest_group
+from asdsubtype.evidence.stages._separation import Separation
+from asdsubtype.evidence.stages._structure import structure_pvalue
 
 REFINING_STEPS = 5
 # A group from elsewhere lies on one side of a gap if this share of it does.

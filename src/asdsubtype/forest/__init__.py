@@ -1,8 +1,8 @@
 """Random forests, their proximities, and the communities in those (Feczko et al., 2018)."""
 
-from asdsubtype.forest._communities import RFProximityCommunities
 from asdsubtype.forest._estimators import ProximityForestClassifier, ProximityForestRegressor
 from asdsubtype.forest._missing import ForestImputer, MissingnessFilter
+from asdsubtype.forest.communities._estimator import RFProximityCommunities
 
 __all__ = [
     "ForestImputer",

@@ -18,8 +18,8 @@ from asdsubtype._core import (
     refuse_missing_codes,
     refuse_non_numeric,
 )
-from asdsubtype.forest._forest import MISSING_LEVEL, Table
-from asdsubtype.forest._grow_kernels import LARGEST
+from asdsubtype.forest.trees._forest import MISSING_LEVEL, Table
+from asdsubtype.forest.trees._grow_kernels import LARGEST
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,10 @@ from asdsubtype._core import (
     check_count,
     with_callbacks,
 )
-from asdsubtype._core._outcomes import Outcome, as_vector, encode_groups
+from asdsubtype._core.inputs._outcomes import Outcome, as_vector, encode_groups
 from asdsubtype.forest._encoding import TableInputMixin
-from asdsubtype.forest._forest import Recipe
-from asdsubtype.forest._proximity import MAX_DENSE_CELLS, Kind, Proximity
+from asdsubtype.forest.trees._forest import Recipe
+from asdsubtype.forest.trees._proximity import MAX_DENSE_CELLS, Kind, Proximity
 
 FEWEST_GROUPS = 3
 MaxFeatures = Literal["sqrt"] | int | float

@@ -19,7 +19,7 @@ from asdsubtype._core import (
     refuse_missing_codes,
 )
 from asdsubtype.forest._encoding import TableInputMixin
-from asdsubtype.forest._imputation import impute_by_forests
+from asdsubtype.forest.trees._imputation import impute_by_forests
 
 
 def sparse_enough(missing: Bools, most: float) -> tuple[Bools, Bools]:

@@ -7,7 +7,7 @@ every coarser partition adds up entries of that small table.
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, inlined, kernel
-from asdsubtype._core._lanes import LANES, load, root, splat, store
+from asdsubtype._core.lanes import LANES, load, root, splat, store
 from asdsubtype.cluster._distance_kernels import squared_distances
 
 

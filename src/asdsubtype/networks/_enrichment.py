@@ -26,8 +26,8 @@ from asdsubtype._core import (
     refuse_missing_codes,
     with_callbacks,
 )
-from asdsubtype._core._outcomes import as_vector, encode_groups, read_outcome
-from asdsubtype._core._variables import Variables, basis, model_terms
+from asdsubtype._core.inputs._outcomes import as_vector, encode_groups, read_outcome
+from asdsubtype._core.inputs._variables import Variables, basis, model_terms
 from asdsubtype.networks._hits import (
     DRAWS_PER_BLOCK,
     HitCounter,

@@ -1,7 +1,7 @@
 """Count the edges that pass a threshold."""
 
 from asdsubtype._core import Floats, Ints, kernel
-from asdsubtype._core._lanes import LANES, load, splat, store, where_less
+from asdsubtype._core.lanes import LANES, load, splat, store, where_less
 
 
 @kernel

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from asdsubtype._core import Floats, Ints
-from asdsubtype._core._outcomes import Outcome
+from asdsubtype._core.inputs._outcomes import Outcome
 
 
 def marginal_means(

@@ -6,7 +6,7 @@ from asdsubtype.normative._atypicality import (
     threshold_deviations,
 )
 from asdsubtype.normative._deviation import NormativeDeviation
-from asdsubtype.normative._spectral import SpectralSubtypes
+from asdsubtype.normative.subtypes._spectral import SpectralSubtypes
 
 __all__ = [
     "NormativeDeviation",

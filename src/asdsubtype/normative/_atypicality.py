@@ -17,9 +17,9 @@ from asdsubtype._core import (
     listing,
     monte_carlo_pvalue,
 )
-from asdsubtype.normative import _provenance
-from asdsubtype.normative._layout import Output
-from asdsubtype.normative._maps import CELLS_PER_BLOCK, Maps, as_table, spans
+from asdsubtype.normative.maps import _provenance
+from asdsubtype.normative.maps._layout import Output
+from asdsubtype.normative.maps._maps import CELLS_PER_BLOCK, Maps, as_table, spans
 
 Tail = Literal["both", "positive", "negative"]
 FEWEST_REFERENCES = 20

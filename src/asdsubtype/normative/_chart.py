@@ -17,9 +17,9 @@ from asdsubtype._core import (
     listing,
     refuse_missing_codes,
 )
-from asdsubtype.normative._design import Coding, Design
-from asdsubtype.normative._maps import CELLS_PER_BLOCK, Maps, as_slice, spans
-from asdsubtype.normative._norm import Norm, Prediction
+from asdsubtype.normative.maps._maps import CELLS_PER_BLOCK, Maps, as_slice, spans
+from asdsubtype.normative.regression._design import Coding, Design
+from asdsubtype.normative.regression._norm import Norm, Prediction
 
 # Some patient is nearly always a little older than every control. Further than this share of the
 # range, the extrapolation matters.

@@ -23,15 +23,16 @@ from asdsubtype._core import (
     share,
     with_callbacks,
 )
-from asdsubtype._core._outcomes import as_vector
-from asdsubtype.normative import _provenance, _reference, _tables
+from asdsubtype._core.inputs._outcomes import as_vector
+from asdsubtype.normative import _reference, _tables
 from asdsubtype.normative._chart import Chart
-from asdsubtype.normative._design import Coding, Design
-from asdsubtype.normative._fitting import FEWEST_ROWS, Fitter, Model
-from asdsubtype.normative._layout import Layout, Output
-from asdsubtype.normative._maps import Maps, as_slice, as_table
-from asdsubtype.normative._norm import Norm, Prediction
 from asdsubtype.normative._tables import GrowthChart
+from asdsubtype.normative.maps import _provenance
+from asdsubtype.normative.maps._layout import Layout, Output
+from asdsubtype.normative.maps._maps import Maps, as_slice, as_table
+from asdsubtype.normative.regression._design import Coding, Design
+from asdsubtype.normative.regression._fitting import FEWEST_ROWS, Fitter, Model
+from asdsubtype.normative.regression._norm import Norm, Prediction
 
 
 class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):

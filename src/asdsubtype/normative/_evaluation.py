@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from asdsubtype._core import Floats
-from asdsubtype.normative._norm import Prediction
+from asdsubtype.normative.regression._norm import Prediction
 
 CENTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 METRICS = ("ev", "smse", "msll", "mace", "z_mean", "z_sd", "z_skew", "z_kurtosis", "n")

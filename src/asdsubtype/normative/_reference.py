@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Bools, Levels, as_list, dependent_column, listing, refuse_missing_codes
-from asdsubtype._core._variables import refuse_coded_levels
+from asdsubtype._core.inputs._variables import refuse_coded_levels
 from asdsubtype.normative._chart import refuse_unseen_sites
-from asdsubtype.normative._design import Coding
-from asdsubtype.normative._fitting import FEWEST_ROWS
-from asdsubtype.normative._maps import Maps
+from asdsubtype.normative.maps._maps import Maps
+from asdsubtype.normative.regression._design import Coding
+from asdsubtype.normative.regression._fitting import FEWEST_ROWS
 
 # The full grid keeps 24 matrices of n x n. Each pattern of missing values needs a grid of its own.
 MOST_FULL_GRID_ROWS, MOST_PATTERNS = 2000, 500

@@ -11,8 +11,8 @@ from scipy.special import ndtri
 from asdsubtype._core import Floats, Ints, as_list, check_fraction, encode_labels, find_column
 from asdsubtype.normative import _evaluation
 from asdsubtype.normative._chart import Chart
-from asdsubtype.normative._maps import Maps
-from asdsubtype.normative._norm import Prediction
+from asdsubtype.normative.maps._maps import Maps
+from asdsubtype.normative.regression._norm import Prediction
 
 MOST_TABLE_ROWS = 20_000_000
 CURVE_POINTS, BAND = 100, ["value", "low", "high"]

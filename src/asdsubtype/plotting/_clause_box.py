@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Floats, check_aligned
-from asdsubtype._core._tables import as_table, place_of
+from asdsubtype._core.inputs._tables import as_table, place_of
 from asdsubtype.clauses import Clause, Term
 from asdsubtype.plotting._display import (
     MARKERS,

@@ -15,7 +15,7 @@ from asdsubtype._core import (
     monte_carlo_pvalue,
     permutations,
 )
-from asdsubtype._core._variables import NEGLIGIBLE, basis, model_terms
+from asdsubtype._core.inputs._variables import NEGLIGIBLE, basis, model_terms
 
 # With fewer, the t distribution is a poor guide to Spearman's correlation.
 FEWEST_ROWS = 10

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Bools, Floats, column_scales
-from asdsubtype._core._variables import basis, is_category, model_terms
+from asdsubtype._core.inputs._variables import basis, is_category, model_terms
 
 CIRCULAR = "it formed the subtypes, or follows from scores that did"
 # What rounding leaves of a total or composite.

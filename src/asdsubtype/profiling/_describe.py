@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from asdsubtype._core import as_list
-from asdsubtype._core._variables import Columns, Variables
+from asdsubtype._core.inputs._variables import Columns, Variables
 
 
 def composite_scores(

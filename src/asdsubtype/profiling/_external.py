@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Floats, Resampler, canonical_order, principal_axes
-from asdsubtype._core._variables import basis, is_category, model_terms
+from asdsubtype._core.inputs._variables import basis, is_category, model_terms
 from asdsubtype.profiling._linear import Comparison
 
 # Numbers with this few values are compared as categories, which they often are.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, inlined, kernel
-from asdsubtype._core._lanes import LANES, load, root, splat, store, where_less
+from asdsubtype._core.lanes import LANES, load, root, splat, store, where_less
 
 # A training set that keeps less than this of some direction cannot estimate it.
 LEAST_PIVOT = 1e-9

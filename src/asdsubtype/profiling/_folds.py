@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from asdsubtype._core import Floats, Ints, permutations
-from asdsubtype._core._lanes import LANES
+from asdsubtype._core.lanes import LANES
 from asdsubtype.evidence import ALPHA
 from asdsubtype.profiling._fold_kernels import fit_without, held_out_sums
 

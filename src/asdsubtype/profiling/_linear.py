@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from asdsubtype._core import Floats, Resampler, block_size_for, monte_carlo_pvalue, permutations
-from asdsubtype._core._variables import NEGLIGIBLE, basis
+from asdsubtype._core.inputs._variables import NEGLIGIBLE, basis
 
 # Keeps groups in which everyone has the same value from looking infinitely precise.
 LEAST_BORROWED = 1e-3

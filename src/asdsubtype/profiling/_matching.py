@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from asdsubtype._core import Bools, Floats, canonical_order, check_count, column_scales, listing
-from asdsubtype._core._variables import Columns, Variables, model_terms
+from asdsubtype._core.inputs._variables import Columns, Variables, model_terms
 
 # The customary limits of balance: the standardised difference of means, and the variance ratio.
 MAX_DIFFERENCE, MAX_VARIANCE_RATIO = 0.1, 1.25

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Floats, Resampler, Seed, block_size_for, canonical_order, check_count
-from asdsubtype._core._variables import Columns
+from asdsubtype._core.inputs._variables import Columns
 from asdsubtype.profiling._folds import N_FOLDS, FoldCounter
 from asdsubtype.profiling._linear import Comparison
 from asdsubtype.profiling._regression import SPARE_ROWS, regression_problem

@@ -21,7 +21,7 @@ from asdsubtype._core import (
     listing,
     refuse_repeated_ids,
 )
-from asdsubtype._core._variables import Columns, Variables, refuse_coded_levels
+from asdsubtype._core.inputs._variables import Columns, Variables, refuse_coded_levels
 from asdsubtype.evidence import ALPHA
 from asdsubtype.profiling import _anova, _external
 from asdsubtype.profiling._associations import associations, stronger_within

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from asdsubtype._core import Floats, check_fraction, listing
-from asdsubtype._core._variables import Columns, Variables, identifiable_terms
+from asdsubtype._core.inputs._variables import Columns, Variables, identifiable_terms
 
 # Rows beyond one for each term, without which the error variance means little.
 SPARE_ROWS = 5

@@ -16,8 +16,8 @@ from asdsubtype._core import (
     monte_carlo_pvalue,
     permutations,
 )
-from asdsubtype._core._variables import model_terms
-from asdsubtype.metrics._separability import (
+from asdsubtype._core.inputs._variables import model_terms
+from asdsubtype.metrics._svm import (
     N_FOLDS,
     held_out_scores,
     pairwise_auroc,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, Subsampler
-from asdsubtype._core._lanes import padded_width
+from asdsubtype._core.lanes import padded_width
 from asdsubtype.cluster import Clusterer, aligned_zeros
 from asdsubtype.cluster._cooccurrence_kernels import count_batch
 from asdsubtype.selection._consensus_kernels import add_jaccard, count_together

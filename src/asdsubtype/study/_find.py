@@ -15,13 +15,13 @@ from asdsubtype._core import (
     refuse_repeated_ids,
     require_frame,
 )
-from asdsubtype._core._variables import CATEGORY_NAMES, Columns, Variables
+from asdsubtype._core.inputs._variables import CATEGORY_NAMES, Columns, Variables
 from asdsubtype.study import _pipeline
-from asdsubtype.study._audit import findings
-from asdsubtype.study._cell_checks import ERROR, Cohort
 from asdsubtype.study._participants import OTHER_GROUP, is_case
 from asdsubtype.study._plan import Plan
 from asdsubtype.study._study import Study
+from asdsubtype.study.auditing._audit import findings
+from asdsubtype.study.auditing._cell_checks import ERROR, Cohort
 
 MOST_ERRORS_QUOTED = 3
 

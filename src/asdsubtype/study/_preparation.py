@@ -11,9 +11,9 @@ from scipy.special import ndtr, ndtri
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from asdsubtype._core import Floats, check_scores, refuse_missing_codes
-from asdsubtype._core._variables import NEGLIGIBLE
-from asdsubtype.evidence._ties import is_coarse
-from asdsubtype.normative._design import Coding
+from asdsubtype._core.inputs._variables import NEGLIGIBLE
+from asdsubtype.evidence.stages._ties import is_coarse
+from asdsubtype.normative.regression._design import Coding
 from asdsubtype.study._plan import Plan
 
 SHARES = np.linspace(0, 1, 201)

@@ -29,9 +29,9 @@ from asdsubtype.study._plan import Plan
 from asdsubtype.study._power import power
 from asdsubtype.study._preparation import ScoreReader
 from asdsubtype.study._replication import Replication, transferred_agreement
-from asdsubtype.study._report import Report
 from asdsubtype.study._robustness import Robustness, without_each_site
-from asdsubtype.study._study_page import study_report
+from asdsubtype.study.reporting._report import Report
+from asdsubtype.study.reporting._study_page import study_report
 
 # Cohen's "large", on the scale of a correlation.
 STRONG_ASSOCIATION = 0.5

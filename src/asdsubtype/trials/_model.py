@@ -31,8 +31,8 @@ from asdsubtype.trials._loo import psis_loo
 from asdsubtype.trials._posterior import AXES, flattened, intervals
 from asdsubtype.trials._prediction import Forecast
 from asdsubtype.trials._priors import Priors
-from asdsubtype.trials._sampler import Data
 from asdsubtype.trials._trials import Layout, Trials, read_outcome
+from asdsubtype.trials.sampler._sampler import Data
 
 DRAWS_TO_AVERAGE, MOST_RETURNED = 4000, 250_000_000
 

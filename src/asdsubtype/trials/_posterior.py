@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import Floats, Resampler, in_parallel, share
-from asdsubtype.trials._diagnostics import diagnose
-from asdsubtype.trials._sampler import Chain, Data, Draws, sample
 from asdsubtype.trials._trials import Layout
+from asdsubtype.trials.sampler._diagnostics import diagnose
+from asdsubtype.trials.sampler._sampler import Chain, Data, Draws, sample
 
 MOST_RHAT, FEWEST_EFFECTIVE = 1.01, 400
 # Beyond this many stored numbers, 400 MB, longer chains are thinned.

@@ -20,7 +20,7 @@ from asdsubtype._core import (
     permutations,
     require_frame,
 )
-from asdsubtype._core._variables import Variables
+from asdsubtype._core.inputs._variables import Variables
 from asdsubtype.trials._posterior import (
     FEWEST_EFFECTIVE,
     MOST_RHAT,

@@ -21,7 +21,7 @@ from asdsubtype._core import (
     monte_carlo_pvalue,
     permutations,
 )
-from asdsubtype._core._variables import NEGLIGIBLE, basis
+from asdsubtype._core.inputs._variables import NEGLIGIBLE, basis
 from asdsubtype.evidence import ALPHA
 from asdsubtype.trials._alone import fit_alone
 from asdsubtype.trials._prediction import Forecast

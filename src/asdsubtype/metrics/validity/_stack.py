@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from asdsubtype._core import Floats, Ints
-from asdsubtype._core._lanes import LANES
+from asdsubtype._core.lanes import LANES
 from asdsubtype.cluster import Clusterer, as_points
 from asdsubtype.metrics._gap_curve import GapSettings
 from asdsubtype.metrics.validity import _pair_kernels as kernels

@@ -1,0 +1,1 @@
+"""Check what users pass, and turn it into arrays."""

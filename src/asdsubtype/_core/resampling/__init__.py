@@ -1,0 +1,1 @@
+"""Seeded loops on any workers, their draws, and their p-values."""

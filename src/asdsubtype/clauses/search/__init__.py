@@ -1,0 +1,1 @@
+"""The exact and the evolutionary search, on rows held as bits."""

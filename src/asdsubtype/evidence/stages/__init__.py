@@ -1,0 +1,1 @@
+"""The stages of the test, from preparing the scores to labelling the groups."""

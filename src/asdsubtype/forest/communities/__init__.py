@@ -1,0 +1,1 @@
+"""Subgroups as communities in the proximities, and the checks of their forest."""

@@ -1,0 +1,1 @@
+"""Grow trees, route rows down them, and count shared leaves."""

@@ -1,0 +1,1 @@
+"""Tables of covariates and responses, on their way in and out."""

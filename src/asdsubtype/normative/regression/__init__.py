@@ -1,0 +1,1 @@
+"""The regressions that fit many responses at once."""

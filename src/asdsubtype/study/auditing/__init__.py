@@ -1,0 +1,1 @@
+"""Faults in a table that would make false subtypes."""

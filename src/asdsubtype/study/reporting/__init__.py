@@ -1,0 +1,1 @@
+"""HTML reports of a study, or of any fitted estimator."""

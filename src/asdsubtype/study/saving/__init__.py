@@ -1,0 +1,1 @@
+"""Model files that run no code and hold no participant."""

@@ -1,0 +1,86 @@
+"""The classes that a saved model may hold, and which of their attributes."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+
+from asdsubtype._core import Levels, counted, listing
+from asdsubtype.clauses import Clause, ConjunctiveClauseEA, Term
+from asdsubtype.evidence import Assigner, BaseSubtyper, Evidence, SubtypeTest
+from asdsubtype.evidence.stages._prepare import MIN_GROUP_ROWS
+from asdsubtype.normative import NormativeDeviation, SpectralSubtypes
+from asdsubtype.normative._chart import Chart
+from asdsubtype.normative.maps._layout import Layout
+from asdsubtype.normative.regression._covariance import FullRank, LowRank
+from asdsubtype.normative.regression._design import Coding, Spline
+from asdsubtype.normative.regression._grid import GridFit
+from asdsubtype.normative.regression._norm import Norm
+from asdsubtype.normative.regression._sites import SiteEffects
+from asdsubtype.normative.regression._warp import Reshaping, Warp
+from asdsubtype.normative.regression._weighted import WeightedFit
+from asdsubtype.normative.subtypes._map_space import MapSpace
+from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
+from asdsubtype.study._plan import Plan
+from asdsubtype.study._preparation import CopulaImputer, CovariateRemover, ScoreReader
+
+# These keep nothing of any one participant, so all their attributes are saved.
+WHOLE = (
+    *(Pipeline, FrozenEstimator, StandardScaler, RobustScaler, MinMaxScaler, PCA),
+    *(ScoreReader, Plan, CopulaImputer, CovariateRemover, Evidence, Assigner, MapSpace, Levels),
+    *(NormativeDeviation, Chart, Coding, Spline, Layout, Norm, Warp, Reshaping, SiteEffects),
+    *(GridFit, LowRank, WeightedFit, ConjunctiveClauseEA, Clause, Term),
+)
+SUBTYPERS = (
+    SubtypeTest,
+    GapStatisticSelector,
+    ValidityIndexVote,
+    ConsensusSubsampler,
+    SpectralSubtypes,
+)
+CLASSES: dict[str, type] = {kind.__name__: kind for kind in (*WHOLE, *SUBTYPERS)}
+# Of a subtyper, only these and its parameters are.
+SUBTYPER_ATTRIBUTES = (
+    *("evidence_", "n_clusters_", "best_k_", "centers_", "gaps_", "covariates_"),
+    *("n_features_in_", "feature_names_in_", "_sklearn_output_config"),
+    *("_assigner", "_extremes", "_sizes", "_space", "_layout"),
+)
+
+
+def state_of(model: Any) -> tuple[str, dict[str, Any]]:
+    """Give the name under which an object is saved, and its attributes."""
+    kind = type(model)
+    if isinstance(model, BaseSubtyper):
+        if (smallest := model._sizes[1:].min()) < MIN_GROUP_ROWS:
+            raise ValueError(
+                f"One group has {counted(smallest, 'participant')}, whose scores its centre "
+                "would give "
+                "away. Fit fewer groups."
+            )
+        # A user's own method assigns new participants as every subtyper does.
+        kind = kind if kind in SUBTYPERS else SubtypeTest
+        defaults = kind().get_params(deep=False)
+        state = {name: getattr(model, name, default) for name, default in defaults.items()}
+        if not isinstance(state.get("clusterer"), str | None):
+            state["clusterer"] = repr(state["clusterer"])  # on record, but not needed to predict
+        state |= {name: vars(model)[name] for name in SUBTYPER_ATTRIBUTES if name in vars(model)}
+    elif kind in WHOLE:
+        state = {name: value for name, value in vars(model).items() if "callback" not in name}
+    elif kind is FullRank:
+        raise ValueError(
+            "A Gaussian process on the full grid needs its participants' covariates to predict, "
+            'so it cannot be saved. Use gp_grid="low-rank", or model="auto".'
+        )
+    else:
+        estimators = [
+            name
+            for name, known in CLASSES.items()
+            if hasattr(known, "fit") and hasattr(known, "get_params")
+        ]
+        raise TypeError(f"A {kind.__name__} cannot be saved. These can: {listing(estimators, 20)}.")
+    if isinstance(state.get("random_state"), np.random.Generator | np.random.RandomState):
+        state["random_state"] = None
+    return kind.__name__, state
