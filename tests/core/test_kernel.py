@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from asdsubtype._core import kernel
-from asdsubtype._core import lanes as _lanes
+from asdsubtype._core import kernel, lanes
 from asdsubtype._core.lanes import (
     LANES,
     lane_min,
@@ -102,4 +101,4 @@ def test_a_block_of_chosen_rows_is_transposed(dtype):
 
 def test_padded_rows_hold_whole_pairs_of_vectors():
     for n in range(1, 200):
-        assert _lanes.padded_width(n) >= max(range(0, n, 2 * LANES)) + 2 * LANES
+        assert lanes.padded_width(n) >= max(range(0, n, 2 * LANES)) + 2 * LANES

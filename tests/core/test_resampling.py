@@ -18,11 +18,11 @@ from asdsubtype._core import (
     Resampler,
     Shuffler,
     Subsampler,
-    _progress,
     adjust_pvalues,
     monte_carlo_pvalue,
     permutations,
 )
+from asdsubtype._core.resampling import _progress
 
 
 def draws(resampler, stream="test"):

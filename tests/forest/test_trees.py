@@ -126,12 +126,14 @@ def test_categories_need_no_order_and_a_new_one_counts_as_missing():
     assert model.predict(pd.DataFrame({"site": ["b", "c", "new", None]})).tolist() == [0, 1, 1, 1]
 
 
-def test_categories_of_another_type_are_announced():
-    model = ProximityForestClassifier(5, categorical="site").fit(
-        pd.DataFrame({"site": [1, 2]}), [0, 1]
-    )
+def test_categories_match_in_any_spelling_and_unknown_ones_are_announced():
+    table = pd.DataFrame({"site": [1, 2] * 10, "sex": ["M", "m", "F", "f "] * 5})
+    y = (table["site"] == 1) & table["sex"].isin(["M", "m"])
+    model = ProximityForestClassifier(20, categorical="site", random_state=0).fit(table, y)
+    respelt = pd.DataFrame({"site": ["1", "1.0", "2"], "sex": ["m", "F", "M"]})
+    assert model.predict(respelt).tolist() == [True, False, False]
     with pytest.warns(UserWarning, match="No value of column 'site'"):
-        model.predict(pd.DataFrame({"site": ["1", "2"]}))
+        model.predict(respelt.assign(site="north"))
 
 
 def test_balancing_draws_classes_equally_and_families_stay_whole():
@@ -207,7 +209,8 @@ def test_workers_change_nothing():
     [
         (X, ["autism"] * 105, "only one class, 'autism'"),
         (X.assign(lost=np.nan), Y, "'lost' is missing in every row"),
-        (X.reset_index(), Y.to_numpy(), "'id' has 105 categories.*Put an ID in the index"),
+        (X.reset_index(), Y.to_numpy(), "'id' holds 105 different texts.*Put an ID in the index"),
+        (X.assign(id=pd.Categorical(X.index)), Y, "'id' has 105 categories.*at most 63"),
         (X.assign(iq=X["task_01"].astype(str).shift(fill_value="?")), Y, "'iq' holds text"),
         (X.assign(iq=X["task_01"].shift(fill_value=-9999).shift()), Y, "'iq' holds -9999"),
         (X, Y[::-1], "another index"),

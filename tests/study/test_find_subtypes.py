@@ -106,7 +106,7 @@ def test_any_subtyper_is_tested_reported_and_left_unfitted(data, subtyper, tmp_p
         (None, {"features": ["word_readin"]}, "Did you mean 'word_reading'"),
         (None, {"features": ["site"]}, "'site' holds text"),
         (None, {"features": ["age", "AGE"]}, "'age' is named twice"),
-        (None, {"case": "ASD"}, r"no value 'ASD'\. Choose the case value from 'autism', 'control'"),
+        (None, {"case": "ASD"}, r"column 'group', must be among 'autism', 'control'; got 'ASD'"),
         (None, {"case": None}, "group and case go together"),
         (None, {"external": SCORES[0]}, "is named twice. Give it one role"),
         (lambda d: d.rename({"P0002": "P0001"}), {}, "repeated IDs: 'P0001'"),

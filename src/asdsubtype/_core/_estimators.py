@@ -1,9 +1,49 @@
-"""Handle the scikit-learn estimators that users plug in."""
+"""What the package's estimators share, and how those that users plug in are handled."""
 
-from typing import Any
+import html
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+
+from asdsubtype._core.resampling._progress import with_callbacks
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def fit_method(fit: F) -> F:
+    """Decorate a `fit`. If it fails or is stopped, it cannot pass for the fit before it."""
+    reporting = with_callbacks(fit)
+
+    @wraps(fit)
+    def whole_or_not_at_all(estimator: Any, *arguments: Any, **options: Any) -> Any:
+        try:
+            return reporting(estimator, *arguments, **options)
+        except BaseException:
+            for name in _fitted_attributes(estimator):
+                delattr(estimator, name)
+            raise
+
+    return cast(F, whole_or_not_at_all)
+
+
+class VerdictMixin:
+    """Shows a fitted estimator's `verdict` and `summary` in a notebook."""
+
+    def _repr_mimebundle_(self: Any, **kwargs: Any) -> dict[str, str]:
+        bundle = super()._repr_mimebundle_(**kwargs)  # type: ignore[misc]
+        if _fitted_attributes(self):
+            verdict = self.verdict()
+            bundle["text/plain"] += "\n" + verdict
+            if "text/html" in bundle:
+                lines = "".join(f"<p>{html.escape(line)}</p>" for line in verdict.split("\n"))
+                table = self.summary().to_html(
+                    max_cols=12, max_rows=30, float_format="{:.4g}".format
+                )
+                bundle["text/html"] = lines + table + bundle["text/html"]
+        return bundle
 
 
 def final_step(estimator: Any) -> Any:
@@ -11,6 +51,15 @@ def final_step(estimator: Any) -> Any:
     while isinstance(estimator, Pipeline):
         estimator = estimator[-1]
     return estimator
+
+
+def input_of(step: Any, estimator: Any, X: Any) -> Any:
+    """Pass `X` through the steps of a Pipeline that come before `step`."""
+    for _, earlier in getattr(estimator, "steps", ()):
+        if final_step(earlier) is step:
+            return input_of(step, earlier, X)
+        X = earlier.transform(X) if hasattr(earlier, "transform") else X
+    return X
 
 
 def seed_unseeded(estimator: Any, rng: np.random.Generator) -> None:
@@ -21,3 +70,7 @@ def seed_unseeded(estimator: Any, rng: np.random.Generator) -> None:
         if name.split("__")[-1] == "random_state" and value is None
     ]
     estimator.set_params(**{name: int(rng.integers(2**32)) for name in unseeded})
+
+
+def _fitted_attributes(estimator: Any) -> list[str]:
+    return [name for name in vars(estimator) if name.endswith("_") and not name.startswith("_")]

@@ -1,13 +1,11 @@
 """Orders of rows and numberings of groups that do not depend on how a file was sorted."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from asdsubtype._core._types import Floats, Ints
-from asdsubtype._core.inputs._columns import plain
 
 
 def canonical_order(X: Floats) -> Ints:
@@ -46,26 +44,3 @@ def encode_labels(labels: Any, name: str) -> tuple[Ints, pd.Index]:
             f"{pd.Series(values).index[codes < 0][0]}. Fill it in, or leave those rows out."
         )
     return codes, pd.Index(levels)
-
-
-@dataclass(frozen=True)
-class Levels:
-    """The values of a category. Letter case and type do not matter: 1, 1.0 and "1" are one."""
-
-    names: pd.Index
-
-    @classmethod
-    def of(cls, column: pd.Series) -> "Levels":
-        """Collect the values in a complete column."""
-        names = encode_labels(column.astype(object), f"Column {column.name!r}")[1]
-        return cls(names[~_keys(names).duplicated()])
-
-    def codes(self, column: pd.Series) -> Ints:
-        """Number the values of a complete column, with -1 for those that are not known."""
-        codes, names = encode_labels(column.astype(object), f"Column {column.name!r}")
-        return _keys(self.names).get_indexer(_keys(names))[codes]
-
-
-def _keys(names: pd.Index) -> pd.Index:
-    texts = (plain(int(name) if isinstance(name, bool | np.bool_) else name) for name in names)
-    return pd.Index([text.removesuffix(".0") for text in texts], dtype=object)

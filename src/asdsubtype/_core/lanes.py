@@ -8,6 +8,7 @@ Vectors of floats also support ``+ - * /``, and those of integers ``+ & ^``. Whe
 expected, a scalar stands for all lanes.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -17,10 +18,11 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike
 
 from asdsubtype._core._types import Floats, Ints
 
-LANES, STRIP = 16, 8
+LANES, STRIP, CACHE_LINE = 16, 8, 64
 Vector: TypeAlias = Any
 
 
@@ -30,6 +32,14 @@ def padded_width(n: int) -> int:
     One more makes the count odd, or every element of a column could compete for one cache set.
     """
     return (2 * -(-n // (2 * LANES)) + 1) * LANES
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """Allocate zeros that start on a cache line, so that no vector straddles two."""
+    n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(n_bytes + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + n_bytes].view(dtype).reshape(shape)
 
 
 def load(array: Floats, row: int, start: int) -> Vector:

@@ -12,15 +12,11 @@ from asdsubtype._core import (
     Levels,
     Scores,
     check_scores,
-    listing,
-    looks_numeric,
-    refuse_non_numeric,
 )
-from asdsubtype._core.inputs._variables import MOST_LEVELS
 from asdsubtype.clauses._clause import Term
 from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MISSING
 
-USUAL_BINS, FEWEST_ROWS_FOR_ID = 32, 20
+USUAL_BINS = 32
 
 
 @dataclass(frozen=True)
@@ -102,26 +98,6 @@ class Categories:
     def term(self, feature: Any, levels: Ints) -> Term:
         """List the values in some levels."""
         return Term(feature, levels=tuple(self.names[np.isin(self.levels, levels)].tolist()))
-
-
-def find_categories(table: pd.DataFrame, named: list[int]) -> list[int]:
-    """Find the columns that are named as categories, have that type, or hold words."""
-    found = []
-    for j, dtype in enumerate(table.dtypes):
-        if j in named or isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "b":
-            found.append(j)
-        elif dtype.kind == "O":
-            values = table.iloc[:, j].dropna()
-            if looks_numeric(distinct := pd.Index(values.astype(str).unique())):
-                refuse_non_numeric(table.iloc[:, [j]])  # in case a word has spoilt it
-                continue
-            if len(distinct) > max(MOST_LEVELS * len(values), FEWEST_ROWS_FOR_ID):
-                raise ValueError(
-                    f"Column {table.columns[j]!r} holds {len(distinct)} different texts, such as "
-                    f"{listing(distinct, 3)}: too many to be categories. Put an ID in the index."
-                )
-            found.append(j)
-    return found
 
 
 def numbers_of(table: pd.DataFrame, categories: list[int]) -> Scores | None:

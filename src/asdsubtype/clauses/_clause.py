@@ -7,8 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, Levels, check_aligned, listing, refuse_non_numeric
-from asdsubtype._core.inputs._tables import as_table, place_of
+from asdsubtype._core import (
+    Bools,
+    Levels,
+    as_table,
+    check_aligned,
+    listing,
+    place_of,
+    refuse_non_numeric,
+)
 from asdsubtype.clauses._fitness import fitness_of
 from asdsubtype.clauses.search._problem import all_of, log10_factorials
 
@@ -43,9 +50,7 @@ class Term:
                 refuse_non_numeric(column.to_frame())
             values = column.to_numpy(float, na_value=np.nan)
             return (self.low <= values) & (values <= self.high)
-        admitted = column.notna().to_numpy(copy=True)
-        admitted[admitted] = Levels.of(pd.Series(self.levels)).codes(column[admitted]) >= 0
-        return admitted
+        return Levels.of(pd.Series(self.levels)).codes(column, allow_missing=True) >= 0
 
     def __str__(self) -> str:
         name = f"x{self.feature}" if isinstance(self.feature, int) else str(self.feature)

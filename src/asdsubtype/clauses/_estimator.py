@@ -1,6 +1,5 @@
 """The estimator that finds clauses, selects features by them, and predicts with them."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 from numbers import Real
 from typing import Any, Literal, Self
@@ -16,19 +15,25 @@ from asdsubtype._core import (
     Bools,
     Ints,
     Levels,
+    Outcome,
     ResamplingMixin,
     Seed,
+    VerdictMixin,
     as_list,
+    as_table,
+    as_vector,
     check_choice,
     check_count,
     check_scores,
+    encode_groups,
+    find_categories,
+    fit_method,
     listing,
+    place_of,
     refuse_missing_codes,
-    with_callbacks,
+    validate_columns,
+    warn,
 )
-from asdsubtype._core._notebook import VerdictMixin
-from asdsubtype._core.inputs._outcomes import Outcome, as_vector, encode_groups
-from asdsubtype._core.inputs._tables import as_table, place_of, validate_columns
 from asdsubtype.clauses import _binning, _verdict
 from asdsubtype.clauses._discovery import Discovery
 from asdsubtype.clauses._rule_set import join
@@ -166,7 +171,7 @@ class ConjunctiveClauseEA(
         protocol["max_exact_steps"] = 0
         return cls(**protocol | overrides)
 
-    @with_callbacks
+    @fit_method
     def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
         """Search for clauses, judge them, and join the selected ones into rules.
 
@@ -183,7 +188,6 @@ class ConjunctiveClauseEA(
         self
         """
         self._check_parameters()
-        self.__dict__.pop("rules_", None)  # a refit that fails must not pass for the fit before it
         table = as_table(X)
         validate_columns(self, table.columns, reset=True)
         labels = as_vector(X, y, self)
@@ -219,7 +223,7 @@ class ConjunctiveClauseEA(
             table, outcome.values, targets, clauses[clauses["selected"] | significant]
         )
         if not clauses["selected"].any():
-            warnings.warn(self.verdict(), stacklevel=3)
+            warn(self.verdict())
         return self
 
     def score_clauses(self, clauses: pd.DataFrame) -> Any:
@@ -288,9 +292,6 @@ class ConjunctiveClauseEA(
         check_is_fitted(self)
         return _verdict.describe(self.clauses_, self.searches_, self.select == "top")
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "rules_")
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -325,18 +326,13 @@ class ConjunctiveClauseEA(
         classes = self.classes_.tolist()
         if self.target is None:
             return [1] if classes == [0, 1] else list(range(len(classes)))
-        targets = Levels.of(pd.Series(classes)).codes(
-            pd.Series(as_list(self.target), name="target")
-        )
-        if (targets < 0).any():
-            raise ValueError(f"target must be among {listing(classes, 10)}; got {self.target!r}.")
-        return np.unique(targets).tolist()
+        return np.unique(Levels(pd.Index(classes)).find("target", self.target)).tolist()
 
     def _discovery(
         self, table: pd.DataFrame, groups: Ints | None, n_targets: int, rng: np.random.Generator
     ) -> Discovery:
         named = [place_of(table.columns, name) for name in as_list(self.categorical)]
-        self._categories = _binning.find_categories(table, named)
+        self._categories = find_categories(table, named)
         numbers = _binning.numbers_of(table, self._categories)
         self._extremes = None if numbers is None else numbers.extremes
         if numbers is not None and self.check_codes:
@@ -348,7 +344,7 @@ class ConjunctiveClauseEA(
             message = f"Constant or empty columns play no part: {unused}."
             if not varies.any():
                 raise ValueError(f"{message} Give at least one feature that varies.")
-            warnings.warn(message, stacklevel=4)
+            warn(message)
         places = rng.permutation(np.flatnonzero(varies))
         wanted = places
         if self.containing is not None:

@@ -26,9 +26,9 @@ from asdsubtype._core import (
 )
 from asdsubtype.cluster._distance_kernels import as_points, in_single_precision, points_of_subsets
 from asdsubtype.cluster._kmeans_kernels import kmeans_of_sets
+from asdsubtype.cluster._limits import MAX_ROWS_IF_QUADRATIC, refuse_if_too_many
 from asdsubtype.cluster._trees import METHODS, Trees
 
-MAX_ROWS_IF_QUADRATIC = 20_000
 QUADRATIC = (AffinityPropagation, AgglomerativeClustering, SpectralClustering)
 KMEANS_INSTEAD = "Use SubtypeTest(), with no clusterer or with 'kmeans'"
 KMEANS_STARTS = 10
@@ -198,15 +198,6 @@ def as_clusterer(clusterer: Any, n: int, feature_names: list[str] | None = None)
     if isinstance(final_step(clusterer), QUADRATIC):
         refuse_if_too_many(n, type(final_step(clusterer)).__name__, KMEANS_INSTEAD)
     return PluggedIn(clusterer, feature_names)
-
-
-def refuse_if_too_many(n: int, method: str, remedy: str) -> None:
-    """Refuse too large a cohort for a method whose cost grows with the square of the rows."""
-    if n > MAX_ROWS_IF_QUADRATIC:
-        raise ValueError(
-            f"{method} takes at most {MAX_ROWS_IF_QUADRATIC:,} rows; got {n:,}. {remedy}, or "
-            "fit on a sample and predict the rest."
-        )
 
 
 def _set_n_clusters(estimator: Any, k: int) -> None:

@@ -4,25 +4,22 @@
 holds one feature of sixteen participants. Padding is finite and never affects a result.
 """
 
-import math
-
 import numpy as np
-from numpy.typing import DTypeLike
 
 from asdsubtype._core import Floats, Ints, count_distinct_rows, inlined, kernel
-from asdsubtype._core.lanes import LANES, Vector, load, padded_width, root, splat, store
+from asdsubtype._core.lanes import (
+    LANES,
+    Vector,
+    aligned_zeros,
+    load,
+    padded_width,
+    root,
+    splat,
+    store,
+)
 
-CACHE_LINE = 64
 # Scores of up to 2 ** 30 leave room in float32 for both large and small squared distances.
 SINGLE_EXPONENT = 30
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
-    """Allocate zeros that start on a cache line, so that no vector straddles two."""
-    n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(n_bytes + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + n_bytes].view(dtype).reshape(shape)
 
 
 def as_points(X: Floats) -> Floats:

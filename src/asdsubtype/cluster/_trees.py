@@ -5,14 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, interruptibly
-from asdsubtype._core.lanes import padded_width
+from asdsubtype._core.lanes import aligned_zeros, padded_width
 from asdsubtype.cluster import _linkage_kernels as kernels
-from asdsubtype.cluster._distance_kernels import (
-    aligned_zeros,
-    as_points,
-    distance_matrix,
-    points_of_subsets,
-)
+from asdsubtype.cluster._distance_kernels import as_points, distance_matrix, points_of_subsets
+from asdsubtype.cluster._limits import refuse_if_too_many
 
 METHODS = {
     "ward": kernels.WARD,
@@ -24,8 +20,6 @@ METHODS = {
 MAX_ROWS_IN_ROUNDS = 1024
 # Above this (128 MB), Ward's method does without a distance matrix.
 MAX_ROWS_FOR_WARD_MATRIX = 4096
-# Complete and average linkage cannot; this is 3.2 GB.
-MAX_ROWS_FOR_MATRIX = 20_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,8 @@ class Trees:
     @classmethod
     def of_points(cls, sets: Floats, n: int, method: int) -> "Trees":
         """Build the tree of each of a stack of point sets."""
-        check_size(n, method)
+        if method in (kernels.COMPLETE, kernels.AVERAGE):  # these need every distance at once
+            refuse_if_too_many(n, "Complete or average linkage", "Use 'ward' or 'kmeans'")
         trees = cls._empty(len(sets), n, method, sets.dtype)
         if n > MAX_ROWS_IN_ROUNDS:
             interruptibly(trees._grow_large, sets, n)
@@ -108,15 +103,6 @@ class Trees:
             nodes[a] = node
         heights = heights if self.method == kernels.AVERAGE else np.sqrt(heights)
         return np.insert(np.array(rows, float), 2, heights, axis=1)
-
-
-def check_size(n: int, method: int) -> None:
-    """Refuse a tree whose distance matrix would be too large."""
-    if n > MAX_ROWS_FOR_MATRIX and method in (kernels.COMPLETE, kernels.AVERAGE):
-        raise ValueError(
-            f"Complete and average linkage hold every distance in memory and take at most "
-            f"{MAX_ROWS_FOR_MATRIX:,} rows; got {n:,}. Use 'ward' or 'kmeans', which have no limit."
-        )
 
 
 def _scratch(n: int, dtype: np.dtype) -> Floats:

@@ -1,6 +1,5 @@
 """What every subtyper inherits: input checks, the test, labels, and prediction."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, Literal, Self
@@ -16,23 +15,23 @@ from asdsubtype._core import (
     ResamplingMixin,
     Scores,
     Seed,
-    check_aligned,
     check_choice,
     check_count,
     check_scores,
     count_distinct_rows,
-    encode_labels,
+    encode_groups,
+    fit_method,
+    group_means,
     number_by_size,
     refuse_missing_codes,
-    with_callbacks,
+    warn,
 )
 from asdsubtype.evidence._context import FitContext
+from asdsubtype.evidence._evidence import REQUIREMENTS, Requirement
 from asdsubtype.evidence._examination import Examination
 from asdsubtype.evidence._output import SubtypeOutputMixin
 from asdsubtype.evidence.stages._gaps import Gaps
 from asdsubtype.evidence.stages._prepare import MIN_ROWS
-
-Requirement = Literal["separated", "overlapping"] | None
 
 
 class BaseSubtyper(
@@ -57,7 +56,7 @@ class BaseSubtyper(
     n_jobs : int or None, default=None
         Workers, as in joblib. They never change the result.
     random_state : int, Generator, RandomState or None, default=None
-        Fixes the result. The seed used is recorded in ``evidence_.seed``.
+        Fixes the result.
 
     Attributes
     ----------
@@ -81,6 +80,8 @@ class BaseSubtyper(
     projection_ : DataFrame of shape (n_samples, n_gaps)
         Each participant's place on the axis from one group's centre (0) to the other's (1).
         NaN for outliers, rows not tested, and rows that lie off towards a third group.
+    seed_ : int
+        The `random_state` that repeats the fit.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
 
@@ -134,7 +135,7 @@ class BaseSubtyper(
             Integer labels, with -1 for noise. Put a single group first if the method prefers one.
         """
 
-    @with_callbacks
+    @fit_method
     def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
         """Test the cohort for subtypes, and label its participants.
 
@@ -153,10 +154,8 @@ class BaseSubtyper(
         self
         """
         self._check_parameters()
-        given, scores = X, self._check_input(X, reset=True)
-        if groups is not None:
-            check_aligned(X, groups, "groups")
-            groups = encode_labels(groups, "groups")[0]
+        given, scores = X, self._read(X, reset=True)
+        groups = encode_groups(X, groups)
         X, max_clusters = scores.values, self._feasible_clusters(scores)
 
         with self._resampling() as resampler:
@@ -196,7 +195,7 @@ class BaseSubtyper(
         -------
         ndarray of shape (n_samples,)
         """
-        values = self._check_input(X, reset=False).values
+        values = self._new_scores(X)
         return self._assigner.predict(values)
 
     def transform(self, X: Any) -> Floats:
@@ -212,7 +211,7 @@ class BaseSubtyper(
         ndarray of shape (n_samples, n_groups)
             Rows sum to 1. They take the groups as given, so they understate the uncertainty.
         """
-        values = self._check_input(X, reset=False).values
+        values = self._new_scores(X)
         return self._assigner.probabilities(values)
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -230,7 +229,7 @@ class BaseSubtyper(
         float
             The mean gain in Gaussian log-likelihood: 0 for one group, and free of the units.
         """
-        values = self._check_input(X, reset=False).values
+        values = self._new_scores(X)
         return float(self._assigner.gain(values).mean())
 
     def summary(self) -> pd.DataFrame:
@@ -265,9 +264,6 @@ class BaseSubtyper(
         tested = "The test for subtypes was skipped." if self.evidence_ is None else self.evidence_
         return f"{self.describe_groups()}\n{tested}"
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "gaps_")
-
     def _check_parameters(self) -> None:
         if lacking := set(BaseSubtyper._get_param_names()) - set(vars(self)):
             raise TypeError(
@@ -277,15 +273,11 @@ class BaseSubtyper(
         if self.n_clusters != "auto":
             check_count('n_clusters, if not "auto",', self.n_clusters, 1)
         check_count("max_clusters", self.max_clusters, 2)
-        check_choice("require", self.require, ["separated", "overlapping", None])
+        check_choice("require", self.require, REQUIREMENTS)
 
-    def _check_input(self, X: Any, *, reset: bool) -> Scores:
-        if reset:
-            # A refit that fails must not pass for the fit before it.
-            self.__dict__.pop("gaps_", None)
-        else:
-            check_is_fitted(self)
-        return self._read(X, reset=reset)
+    def _new_scores(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return self._read(X, reset=False).values
 
     def _read(self, X: Any, *, reset: bool) -> Scores:
         # The most telling complaint first: a frame's wrong names, or an array's wrong shape.
@@ -306,10 +298,9 @@ class BaseSubtyper(
         if len(constant) == X.shape[1]:
             raise ValueError(f"Every row is the same in {constant[:5]}. Choose scores that vary.")
         if constant:
-            warnings.warn(
+            warn(
                 f"Constant columns play no part in finding subtypes: {constant[:10]}"
-                + f" and {len(constant) - 10} more." * (len(constant) > 10),
-                stacklevel=4,
+                + f" and {len(constant) - 10} more." * (len(constant) > 10)
             )
         forced = 1 if self.n_clusters == "auto" else self.n_clusters
         feasible = min(count_distinct_rows(X), len(X) - 1)
@@ -335,10 +326,7 @@ class BaseSubtyper(
         return labels if np.unique(labels[labels >= 0]).size > 1 else one_group
 
     def _centres(self, X: Any, scores: Scores) -> pd.DataFrame:
-        members = [self.labels_ == group for group in range(self.n_clusters_)]
-        return pd.DataFrame(
-            [scores.values[m].mean(axis=0) for m in members], columns=scores.columns
-        )
+        return pd.DataFrame(group_means(scores.values, self.labels_), columns=scores.columns)
 
     def _merge(self, candidate: Ints, exam: Examination) -> Ints:
         return exam.merge_without_gap(candidate)

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 from sklearn.base import clone
-from sklearn.metrics import adjusted_rand_score
 
 from asdsubtype._core import Resampler, Seed, check_count, seed_unseeded
 from asdsubtype.datasets import ONE_POPULATION_SHAPES, make_one_population, make_subtypes
 from asdsubtype.evidence._evidence import ALPHA
+from asdsubtype.metrics import agreement
 
 ATTRIBUTES = ("labels_", "n_clusters_", "candidate_labels_", "evidence_")
 # A subtyper at the 5% level fails the check of false subtypes at most this often.
@@ -83,14 +83,12 @@ def check_subtyper(
         "has the shared attributes": lambda: [getattr(fit(X), name) for name in ATTRIBUTES],
         "leaves its input and parameters alone": leaves_input_alone,
         "numbers groups by falling size": labels_by_size,
-        "finds three clear groups": lambda: adjusted_rand_score(truth, fit(X).labels_) > 0.9,
+        "finds three clear groups": lambda: agreement(truth, fit(X).labels_) > 0.9,
         "repeats its result for a seed": lambda: all(
             np.array_equal(*(fit(noise).candidate_labels_ for _ in range(2)))
             for noise in resampler.rng("noise").normal(size=(3, *X.shape))
         ),
-        "finds them in shuffled rows": lambda: (
-            adjusted_rand_score(truth[order], fit(X[order]).labels_) > 0.9
-        ),
+        "finds them in shuffled rows": lambda: agreement(truth[order], fit(X[order]).labels_) > 0.9,
         "takes a data frame": lambda: np.array_equal(
             fit(pd.DataFrame(X, columns=[*"abcd"])).labels_, fit(X).labels_
         ),

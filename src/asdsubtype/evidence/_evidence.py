@@ -5,6 +5,8 @@ from typing import Literal
 
 Grade = Literal["one population", "overlapping", "separated"]
 GRADES: tuple[Grade, ...] = ("one population", "overlapping", "separated")
+Requirement = Literal["separated", "overlapping"] | None
+REQUIREMENTS = ("separated", "overlapping", None)
 ALPHA = 0.05
 # Both simulated p-values are multiplied by this, because no real cohort is exactly like a null.
 SAFETY_FACTOR = 1.5

@@ -110,7 +110,12 @@ class Examination:
                 )
         return gaps
 
-    def without_small_groups(self, labels: Ints) -> Ints:
+    def merit(self, labels: Ints) -> tuple[bool, float]:
+        """Give a key that sorts partitions by how clear their gaps are."""
+        gaps = self.gaps(self._without_small_groups(labels))
+        return gaps.scores.size > 0, gaps.merit
+
+    def _without_small_groups(self, labels: Ints) -> Ints:
         """Give -1 to groups too small to count, and number the rest from 0."""
         sizes = np.bincount(labels[self.rows] + 1, minlength=labels.max() + 2)[1:]
         counts = sizes >= self._min_group_size
@@ -125,7 +130,7 @@ class Examination:
         """
         own = self.best_partition(MAX_OWN_GROUPS)[self.rows] * self.is_separated
         while True:
-            labels = self.without_small_groups(labels)
+            labels = self._without_small_groups(labels)
             gaps = self.gaps(labels)
             counts = np.zeros((labels.max() + 2, own.max() + 1))
             np.add.at(counts, (labels[self.rows], own), 1)

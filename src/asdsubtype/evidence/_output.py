@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 
-from asdsubtype._core._notebook import VerdictMixin
+from asdsubtype._core import VerdictMixin
 
 
 class SubtypeOutputMixin(VerdictMixin):

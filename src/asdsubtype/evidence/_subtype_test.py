@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, Seed, column_scales
-from asdsubtype.cluster import PluggedIn, as_clusterer
-from asdsubtype.evidence._base import BaseSubtyper, Requirement
+from asdsubtype._core import Floats, Ints, Seed, z_scores
+from asdsubtype.cluster import KMeans, PluggedIn, as_clusterer
+from asdsubtype.evidence._base import BaseSubtyper
 from asdsubtype.evidence._context import FitContext
+from asdsubtype.evidence._evidence import Requirement
 from asdsubtype.evidence._examination import Examination
 
 
@@ -90,20 +91,15 @@ class SubtypeTest(BaseSubtyper):
             labels = exam.best_partition(forced or context.max_clusters)
             if forced is None or (forced == np.unique(labels).size and exam.is_separated):
                 return [labels]
-            z_scores = (X - X.mean(axis=0)) / column_scales(X)
-            return [as_clusterer("kmeans", len(X)).partition(z_scores, forced, rng).labels[-1]]
+            return [KMeans().partition(z_scores(X), forced, rng).labels[-1]]
 
         clusterer = as_clusterer(self.clusterer, len(X), context.columns.tolist())
         if isinstance(clusterer, PluggedIn):
             return [clusterer.own_partition(X, forced, rng)]
 
-        def merit(labels: Ints) -> tuple[bool, float]:
-            gaps = exam.gaps(exam.without_small_groups(labels))
-            return gaps.scores.size > 0, gaps.merit
-
         found = clusterer.partition(X, context.max_clusters, rng)
         self.linkage_ = found.tree
-        return sorted(found.labels[1:], key=merit, reverse=True)
+        return sorted(found.labels[1:], key=exam.merit, reverse=True)
 
     def _merge(self, candidate: Ints, exam: Examination) -> Ints:
         # The search's own partition has been through the test, and stands.

@@ -13,13 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 from asdsubtype._core import (
     Floats,
     Ints,
+    Outcome,
     Resampler,
     ResamplingMixin,
     Seed,
+    as_vector,
     check_count,
-    with_callbacks,
+    encode_groups,
+    fit_method,
 )
-from asdsubtype._core.inputs._outcomes import Outcome, as_vector, encode_groups
 from asdsubtype.forest._encoding import TableInputMixin
 from asdsubtype.forest.trees._forest import Recipe
 from asdsubtype.forest.trees._proximity import MAX_DENSE_CELLS, Kind, Proximity
@@ -83,7 +85,7 @@ class _ProximityForest(TableInputMixin, ResamplingMixin, BaseEstimator):
     def _read_outcome(self, y: Any) -> Outcome:
         raise NotImplementedError
 
-    @with_callbacks
+    @fit_method
     def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
         """Grow the trees.
 
@@ -101,7 +103,6 @@ class _ProximityForest(TableInputMixin, ResamplingMixin, BaseEstimator):
         -------
         self
         """
-        self.__dict__.pop("_forest", None)  # a refit that fails must not pass for the fit before
         check_count("n_estimators", self.n_estimators, 1)
         self._data = self._encode(X, reset=True)
         self._outcome = self._read_outcome(as_vector(X, y, self))
@@ -114,7 +115,6 @@ class _ProximityForest(TableInputMixin, ResamplingMixin, BaseEstimator):
             getattr(self, "class_weight", None),
         )
         with self._resampling() as resampler:
-            self._seed = resampler.seed
             self._forest = recipe.grow_in_blocks(self._data.table, self.n_estimators, resampler)
         return self
 
@@ -168,7 +168,7 @@ class _ProximityForest(TableInputMixin, ResamplingMixin, BaseEstimator):
             having finitely many trees, and does not make a test.
         """
         check_is_fitted(self)
-        rng = Resampler(self._seed).rng("importance")
+        rng = Resampler(self.seed_).rng("importance")
         increases = self._forest.shuffled_errors(self._data.table, self._outcome.targets, rng)
         columns = {"importance": increases.mean(0), "se": increases.std(0) / len(increases) ** 0.5}
         return pd.DataFrame(columns, index=self._data.columns.rename("feature"))
@@ -176,9 +176,6 @@ class _ProximityForest(TableInputMixin, ResamplingMixin, BaseEstimator):
     def summary(self) -> pd.DataFrame:
         """Give the features by falling permutation importance."""
         return self.permutation_importance().sort_values("importance", ascending=False)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_forest")
 
     def _leaves(self, X: Any) -> Ints:
         check_is_fitted(self)

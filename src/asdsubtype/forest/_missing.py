@@ -171,7 +171,9 @@ class ForestImputer(TableInputMixin, OneToOneFeatureMixin, TransformerMixin, Bas
         for j, estimates in enumerate(filled.columns):
             if j in self._levels:
                 known = frame.iloc[:, j]
-                values = pd.Series(np.where(gaps[j], self._levels[j][estimates.astype(int)], known))
+                values = pd.Series(
+                    np.where(gaps[j], self._levels[j].names[estimates.astype(int)], known)
+                )
                 is_typed = isinstance(known.dtype, pd.CategoricalDtype)
                 fits = is_typed and values.isin(known.cat.categories).all()
                 columns[j] = (

@@ -8,13 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import (
-    Ints,
-    as_list,
-    check_choice,
-    find_column,
-    refuse_repeated_ids,
-)
+from asdsubtype._core import Ints, as_list, check_choice, find_column, refuse_repeated_ids
 from asdsubtype.io._layout import find_table
 from asdsubtype.io._numbers import decimal_mark, parse_numbers
 from asdsubtype.io._rows import Rows, read_rows

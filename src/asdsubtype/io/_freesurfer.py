@@ -1,7 +1,6 @@
 """The tables of FreeSurfer's aparcstats2table and asegstats2table, joined by participant."""
 
 import re
-import warnings
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from asdsubtype._core import as_list, listing, refuse_non_numeric
+from asdsubtype._core import as_list, listing, refuse_non_numeric, warn
 from asdsubtype.io._cohort import typed_table
 from asdsubtype.io._join import join_tables
 from asdsubtype.io._layout import find_table
@@ -67,11 +66,10 @@ def read_freesurfer(
         ]
     table = join_tables(dict(zip(names, tables, strict=True)))
     if (failed := table.filter(regex="(?i)thickness") == 0).any(axis=None):
-        warnings.warn(
+        warn(
             f"A thickness of 0 marks a failed region, and {failed.any(axis=1).sum()} participants "
             f"have one: {listing(table.index[failed.any(axis=1)])}. Set missing_values=0 to read "
-            "it as NaN.",
-            stacklevel=2,
+            "it as NaN."
         )
     return table
 

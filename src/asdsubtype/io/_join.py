@@ -1,13 +1,12 @@
 """Join tables by participant, and say who was not found."""
 
-import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import find_column, listing, refuse_repeated_ids, require_frame
+from asdsubtype._core import find_column, listing, refuse_repeated_ids, require_frame, warn
 
 
 def join_tables(
@@ -78,7 +77,7 @@ def join_tables(
             (unused, "has {} IDs that match nobody"),
         ):
             if who:
-                warnings.warn(f"{name} {what.format(len(who))}: {listing(who)}.", stacklevel=2)
+                warn(f"{name} {what.format(len(who))}: {listing(who)}.")
         for column, values in table.reindex(own).set_axis(ids).items():
             columns[column] = (
                 _merged(columns[column], values, name) if column in columns else values

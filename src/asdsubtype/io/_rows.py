@@ -14,7 +14,7 @@ from zipfile import BadZipFile
 import pandas as pd
 from chardet import detect
 
-from asdsubtype._core import listing, plain
+from asdsubtype._core import import_extra, listing, plain
 from asdsubtype.io._numbers import decimal_mark, parse_numbers
 from asdsubtype.io._statistical import PACKAGE_FILES, package_rows
 
@@ -96,20 +96,17 @@ def _regularity(stream: io.StringIO, separator: str) -> int:
 def _worksheet_rows(
     path: Path, id: str | None, sheet: str | int | None, decimal: str | None
 ) -> Rows:
+    openpyxl = import_extra("openpyxl", "Reading Excel files")
     try:
-        from openpyxl.utils import get_column_letter
-
         sheets = pd.read_excel(
             path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
         )
-    except ImportError:
-        raise ImportError("Reading Excel files needs openpyxl: pip install openpyxl") from None
     except BadZipFile:
         raise ValueError(f"{path.name} is not an Excel workbook. Save it again as .xlsx.") from None
     cells = sheets[_choose_sheet(sheets, id, sheet)].to_numpy()
     # Numbers stored as text may have a decimal comma.
     typed_in = {
-        get_column_letter(j): [
+        openpyxl.utils.get_column_letter(j): [
             c.strip() for c in column if isinstance(c, str) and NUMERALS.fullmatch(c)
         ]
         for j, column in enumerate(cells.T, 1)

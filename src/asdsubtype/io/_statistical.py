@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asdsubtype._core import import_extra
+
 PACKAGE_FILES = (".sav", ".zsav", ".dta")
 
 
 def package_rows(path: Path) -> list[list[str]]:
     """Give the header and the rows. Codes are kept, not labels, so that items stay numbers."""
+    is_stata = path.suffix.lower() == ".dta"
+    if not is_stata:
+        import_extra("pyreadstat", "Reading SPSS files")
     try:
-        if path.suffix.lower() == ".dta":
-            table = pd.read_stata(path, convert_categoricals=False)
-        else:
-            table = pd.read_spss(path, convert_categoricals=False)
-    except ImportError:
-        raise ImportError("Reading SPSS files needs pyreadstat: pip install pyreadstat") from None
+        table = (pd.read_stata if is_stata else pd.read_spss)(path, convert_categoricals=False)
     except Exception as error:  # each reader fails in ways of its own
         raise ValueError(f"{path.name} cannot be read ({error}). Save it again.") from error
     columns = [[str(name), *map(_text, column.to_numpy())] for name, column in table.items()]

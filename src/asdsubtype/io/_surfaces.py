@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, as_list, counted, refuse_repeated_ids
+from asdsubtype._core import Floats, as_list, counted, import_extra, refuse_repeated_ids
 
 Files: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
 SUFFIXES = (".gii", ".gii.gz", ".dscalar.nii", ".pscalar.nii", ".mgh", ".mgz")
@@ -104,11 +104,7 @@ def write_map(values: Any, paths: Files, *, like: Files) -> None:
 
 
 def _nibabel() -> Any:
-    try:
-        import nibabel
-    except ImportError:
-        raise ImportError("Surface maps need nibabel: pip install nibabel") from None
-    return nibabel
+    return import_extra("nibabel", "Reading or writing surface maps")
 
 
 def _form(path: Path) -> str:

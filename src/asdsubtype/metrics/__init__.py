@@ -1,6 +1,16 @@
 """Measures of partitions, usable with labels from anywhere."""
 
-from asdsubtype.metrics._agreement import AdjustedRand, adjusted_rand, recovery_rates
+from asdsubtype.metrics._agreement import (
+    AdjustedRand,
+    adjusted_rand,
+    adjusted_rand_of_table,
+    agreement,
+    contingency,
+    recovery_of_table,
+    recovery_rates,
+)
+from asdsubtype.metrics._gap_curve import Box, GapSettings, summarise
+from asdsubtype.metrics._svm import N_FOLDS, held_out_scores, pairwise_auroc, stratified_folds
 from asdsubtype.metrics.validity._table import (
     NBCLUST_INDICES,
     VALIDITY_INDICES,
@@ -39,13 +49,19 @@ from asdsubtype.metrics.validity._table import (
 
 __all__ = [
     "NBCLUST_INDICES",
+    "N_FOLDS",
     "VALIDITY_INDICES",
     "AdjustedRand",
+    "Box",
+    "GapSettings",
     "adjusted_rand",
+    "adjusted_rand_of_table",
+    "agreement",
     "ball",
     "beale",
     "c_index",
     "calinski_harabasz",
+    "contingency",
     "cubic_clustering_criterion",
     "d_index",
     "davies_bouldin",
@@ -57,13 +73,16 @@ __all__ = [
     "gamma",
     "gap",
     "hartigan",
+    "held_out_scores",
     "hubert",
     "krzanowski_lai",
     "marriot",
     "mcclain",
+    "pairwise_auroc",
     "point_biserial",
     "pseudo_t2",
     "ratkowsky",
+    "recovery_of_table",
     "recovery_rates",
     "register_index",
     "rubin",
@@ -71,6 +90,8 @@ __all__ = [
     "scott",
     "sd_index",
     "silhouette",
+    "stratified_folds",
+    "summarise",
     "tau",
     "trace_cov_w",
     "trace_w",

@@ -143,6 +143,11 @@ def recovery_of_table(table: Ints) -> dict[str, Any]:
     }
 
 
+def agreement(first: Ints, second: Ints) -> float:
+    """Give just the adjusted Rand index, of labels from -1 up."""
+    return adjusted_rand_of_table(contingency(first + 1, second + 1)).value
+
+
 def contingency(rows: Ints, columns: Ints) -> Ints:
     """Cross-tabulate two partitions that are numbered from 0."""
     shape = rows.max() + 1, columns.max() + 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, inlined, kernel
 from asdsubtype._core.lanes import LANES, load, root, splat, store
-from asdsubtype.cluster._distance_kernels import squared_distances
+from asdsubtype.cluster import squared_distances
 
 
 @inlined

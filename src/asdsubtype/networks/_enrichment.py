@@ -1,6 +1,5 @@
 """Network enrichment, with family-wise error control."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
@@ -17,17 +16,22 @@ from asdsubtype._core import (
     ResamplingMixin,
     Seed,
     Shuffler,
+    Variables,
     as_frame,
+    as_vector,
+    basis,
     check_aligned,
     check_count,
     check_fraction,
     check_scores,
+    encode_groups,
     encode_labels,
+    fit_method,
+    model_terms,
+    read_outcome,
     refuse_missing_codes,
-    with_callbacks,
+    warn,
 )
-from asdsubtype._core.inputs._outcomes import as_vector, encode_groups, read_outcome
-from asdsubtype._core.inputs._variables import Variables, basis, model_terms
 from asdsubtype.networks._hits import (
     DRAWS_PER_BLOCK,
     HitCounter,
@@ -107,7 +111,7 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    @with_callbacks
+    @fit_method
     def fit(self, X: Any, y: Any, *, covariates: Any = None, groups: Any = None) -> Self:
         """Test every pair of networks.
 
@@ -256,11 +260,10 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
                 "Every edge is constant, or missing for someone. Leave out failed scans."
             )
         if is_masked.any():
-            warnings.warn(
+            warn(
                 f"Left out {is_masked.sum()} of {is_masked.size} edges: {is_missing.sum()} missing "
                 "for "
-                f"someone, and {np.sum(is_masked & ~is_missing)} constant. See masked_edges_.",
-                stacklevel=4,
+                f"someone, and {np.sum(is_masked & ~is_missing)} constant. See masked_edges_."
             )
         return np.flatnonzero(~is_masked)
 

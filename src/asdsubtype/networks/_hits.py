@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, Shuffler, monte_carlo_pvalue
-from asdsubtype._core.lanes import LANES
-from asdsubtype.cluster import aligned_zeros
+from asdsubtype._core.lanes import LANES, aligned_zeros
 from asdsubtype.networks._hit_kernels import count_hits, count_two_group_hits
 
 # A tile, and the products of a few tiles with a block of draws, stay in the cache.

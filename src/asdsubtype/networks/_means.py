@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from asdsubtype._core import Floats, Ints
-from asdsubtype._core.inputs._outcomes import Outcome
+from asdsubtype._core import Floats, Ints, Outcome
 
 
 def marginal_means(

@@ -1,6 +1,5 @@
 """The norms of a whole table: how rows are coded, and the work over blocks of responses."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,6 +15,7 @@ from asdsubtype._core import (
     in_parallel,
     listing,
     refuse_missing_codes,
+    warn,
 )
 from asdsubtype.normative.maps._maps import CELLS_PER_BLOCK, Maps, as_slice, spans
 from asdsubtype.normative.regression._design import Coding, Design
@@ -92,20 +92,18 @@ class Chart:
                     f"{covariates.iloc[:, -1][unseen].tolist()[0]!r} may differ. Use adapt() with "
                     "controls from there."
                 )
-            warnings.warn(
+            warn(
                 f"{unseen.sum()} participants are from sites with no controls "
                 f"({listing(covariates.iloc[:, -1][unseen].unique().tolist())}). Their deviations "
-                "include the site's effect, on a wider scale. flags() lists them.",
-                stacklevel=5,
+                "include the site's effect, on a wider scale. flags() lists them."
             )
         for j, overshoot in self.overshoot(covariates).items():
             if overshoot.max() > SMALL_OVERSHOOT:
                 low, high = self.coding.extremes[j][:, 0]  # type: ignore[index]
-                warnings.warn(
+                warn(
                     f"In {np.sum(overshoot > 0)} rows {covariates.columns[j]!r} lies outside the "  # type: ignore[call-overload]
                     f"reference group's range of {low:g} to {high:g}, so their norms are "
-                    "extrapolated. flags() lists them.",
-                    stacklevel=5,
+                    "extrapolated. flags() lists them."
                 )
         return design
 

@@ -1,6 +1,5 @@
 """The estimator that fits norms, and scores participants against them."""
 
-import warnings
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any, Literal, Self
@@ -17,13 +16,14 @@ from asdsubtype._core import (
     Ints,
     Progress,
     as_list,
+    as_vector,
     check_choice,
+    fit_method,
     in_parallel,
     listing,
     share,
-    with_callbacks,
+    warn,
 )
-from asdsubtype._core.inputs._outcomes import as_vector
 from asdsubtype.normative import _reference, _tables
 from asdsubtype.normative._chart import Chart
 from asdsubtype.normative._tables import GrowthChart
@@ -133,7 +133,7 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         protocol: dict[str, Any] = {"model": "gp", "gp_grid": "full", "site_spread": False}
         return cls(**protocol | overrides)
 
-    @with_callbacks
+    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit a norm to each response.
 
@@ -150,7 +150,7 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         self._fit(X, y, keep_z=False)
         return self
 
-    @with_callbacks
+    @fit_method
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and give z-scores: leave-one-out for the reference rows. See :meth:`fit`."""
         maps, others, output = self._fit(X, y, keep_z=True)
@@ -336,9 +336,6 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         return names if self.passthrough else np.delete(names, self._layout.covariate_places)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_chart")
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
@@ -351,7 +348,6 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         check_choice("gp_grid", self.gp_grid, ["low-rank", "full"])
         if not (names := as_list(self.covariates)):
             raise ValueError('covariates is empty. Name them, smooth one first: ["age", "sex"].')
-        self.__dict__.pop("_chart", None)  # a refit that fails must not pass for the fit before it
         maps = Maps.split(X, names + [self.site] * (self.site is not None))
         self._layout, pools = Layout.record(self, maps), self.unseen_site == "pooled"
         rows = _reference.rows_with_responses(
@@ -395,11 +391,10 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         warped = np.concatenate([norm.warp.is_curved for _, norm in self._chart.norms])
         self.warped_ = pd.Series(warped, self.responses_, name="warped")
         if unfitted := self.responses_[~self.fitted_].tolist():
-            warnings.warn(
+            warn(
                 f"{len(unfitted)} responses get no norm, and are NaN: {listing(unfitted)}. In the "
                 "reference group they are constant, follow from the covariates, or have under "
-                f"{FEWEST_ROWS} values, or under two in some category. fitted_ marks them.",
-                stacklevel=5,
+                f"{FEWEST_ROWS} values, or under two in some category. fitted_ marks them."
             )
 
     def _has_gaps(self) -> bool:

@@ -3,8 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, Levels, as_list, dependent_column, listing, refuse_missing_codes
-from asdsubtype._core.inputs._variables import refuse_coded_levels
+from asdsubtype._core import (
+    Bools,
+    Levels,
+    as_list,
+    dependent_column,
+    listing,
+    refuse_coded_levels,
+    refuse_missing_codes,
+)
 from asdsubtype.normative._chart import refuse_unseen_sites
 from asdsubtype.normative.maps._maps import Maps
 from asdsubtype.normative.regression._design import Coding

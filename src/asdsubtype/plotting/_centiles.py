@@ -7,17 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import check_aligned
-from asdsubtype.plotting._display import (
-    GREY,
-    MARKERS,
-    Axes,
-    Display,
-    as_text,
-    colour_of,
-    input_of,
-    step_with,
-)
+from asdsubtype._core import check_aligned, input_of
+from asdsubtype.plotting._display import GREY, MARKERS, Axes, Display, as_text, colour_of, step_with
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -8,18 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, check_aligned
-from asdsubtype._core.inputs._tables import as_table, place_of
+from asdsubtype._core import Floats, as_table, check_aligned, input_of, place_of
 from asdsubtype.clauses import Clause, Term
-from asdsubtype.plotting._display import (
-    MARKERS,
-    Axes,
-    Display,
-    as_text,
-    colour_of,
-    input_of,
-    step_with,
-)
+from asdsubtype.plotting._display import MARKERS, Axes, Display, as_text, colour_of, step_with
 
 JITTER, MARGIN = 0.25, 0.05
 

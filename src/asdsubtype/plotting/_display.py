@@ -89,15 +89,6 @@ def step_with(estimator: Any, attribute: str, remedy: str) -> Any:
     return fitted_with(steps[0] if steps else estimator, attribute, remedy)
 
 
-def input_of(step: Any, estimator: Any, X: Any) -> Any:
-    """Pass `X` through the steps of a Pipeline that come before `step`."""
-    for _, earlier in getattr(estimator, "steps", ()):
-        if earlier is step:
-            break
-        X = earlier.transform(X) if hasattr(earlier, "transform") else X
-    return X
-
-
 def fitted_with(estimator: Any, attribute: str, remedy: str) -> Any:
     """Give the estimator, or a Pipeline's or Study's last step. It must have `attribute`."""
     estimator = final_step(

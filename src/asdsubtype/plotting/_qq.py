@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from asdsubtype._core import check_aligned, encode_labels
-from asdsubtype.normative._atypicality import as_deviations
+from asdsubtype.normative import as_deviations
 from asdsubtype.plotting._display import COLOURS, GREY, Axes, Display, as_text, colour_of
 
 # An even sample of the responses shows their shape as well as all of them do.

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from asdsubtype.plotting._display import GREY, Axes, Display, colour_of, input_of, step_with
+from asdsubtype._core import input_of
+from asdsubtype.plotting._display import GREY, Axes, Display, colour_of, step_with
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from asdsubtype.normative._atypicality import parcels_in_order
+from asdsubtype.normative import parcels_in_order
 from asdsubtype.plotting._display import Axes, Display, fitted_with
 
 MOST_NAMED = 80

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.linalg import helmert
 from scipy.special import fdtrc
 
-from asdsubtype._core import Floats, Ints
+from asdsubtype._core import Floats, Ints, group_means
 
 
 def cell_columns(within: Mapping[str, Mapping[Any, list[Any]]]) -> list[Any]:
@@ -36,7 +36,7 @@ def cell_columns(within: Mapping[str, Mapping[Any, list[Any]]]) -> list[Any]:
 def mixed_anova(Y: Floats, groups: Ints, n_levels: dict[str, int]) -> pd.DataFrame:
     """Give type III tests for (n, cells) scores, corrected by Greenhouse and Geisser."""
     sizes = np.bincount(groups)
-    means = np.array([Y[groups == group].mean(axis=0) for group in range(sizes.size)])
+    means = group_means(Y, groups)
     residuals = [Y[groups == group] - mean for group, mean in enumerate(means)]
     # Each hypothesis is a quadratic form in the groups' means.
     overall = np.ones((sizes.size, sizes.size)) / np.sum(1 / sizes)

@@ -8,14 +8,17 @@ from scipy.special import ndtri, stdtr
 from scipy.stats import rankdata
 
 from asdsubtype._core import (
+    NEGLIGIBLE,
     Floats,
     Resampler,
+    basis,
     block_size_for,
     canonical_order,
+    model_terms,
     monte_carlo_pvalue,
     permutations,
+    unit_columns,
 )
-from asdsubtype._core.inputs._variables import NEGLIGIBLE, basis, model_terms
 
 # With fewer, the t distribution is a poor guide to Spearman's correlation.
 FEWEST_ROWS = 10
@@ -66,10 +69,8 @@ def _spearman(X: Floats, y: Floats, terms: Floats) -> Floats:
     if n < FEWEST_ROWS or n - (span := basis(terms)).shape[1] < FEWEST_ROWS:
         return result
     ranks = rankdata(np.column_stack([y, X]), axis=0) - (n + 1) / 2
-    ranks -= span @ (span.T @ ranks)
-    lengths = np.linalg.norm(ranks, axis=0)
-    ranks /= np.where(lengths > NEGLIGIBLE, lengths, np.nan)
-    result[0], result[2] = ranks[:, 0] @ ranks[:, 1:], n - 2 - span.shape[1]
+    units = unit_columns(ranks - span @ (span.T @ ranks))
+    result[0], result[2] = units[:, 0] @ units[:, 1:], n - 2 - span.shape[1]
     return result
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, Floats, column_scales
-from asdsubtype._core.inputs._variables import basis, is_category, model_terms
+from asdsubtype._core import Bools, Floats, basis, column_scales, is_category, model_terms, z_scores
 
 CIRCULAR = "it formed the subtypes, or follows from scores that did"
 # What rounding leaves of a total or composite.
@@ -43,6 +42,6 @@ def _is_band(values: pd.Series, scores: Floats) -> bool:
 def _explains(predictors: Floats, outcomes: Floats) -> Bools:
     """Tell for each outcome whether its adjusted R-squared reaches DERIVED_R2."""
     span, n = basis(predictors), len(outcomes)
-    z = (outcomes - outcomes.mean(axis=0)) / column_scales(outcomes)
+    z = z_scores(outcomes)
     left, spare = 1 - np.sum((span.T @ z) ** 2, axis=0) / n, n - 1 - span.shape[1]
     return (spare >= FEWEST_ROWS) & (left * (n - 1) <= (1 - DERIVED_R2) * spare)

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from asdsubtype._core import as_list
-from asdsubtype._core.inputs._variables import Columns, Variables
+from asdsubtype._core import Columns, Variables, as_list
 
 
 def composite_scores(

@@ -5,8 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Resampler, canonical_order, principal_axes
-from asdsubtype._core.inputs._variables import basis, is_category, model_terms
+from asdsubtype._core import (
+    Floats,
+    Resampler,
+    basis,
+    canonical_order,
+    is_category,
+    model_terms,
+    principal_axes,
+    z_scores,
+)
 from asdsubtype.profiling._linear import Comparison
 
 # Numbers with this few values are compared as categories, which they often are.
@@ -68,7 +76,7 @@ def _continuous_terms(X: Floats) -> Floats:
     X = X[:, np.ptp(X, axis=0) > 0]
     if X.size == 0:
         return X
-    standardised = (X - X.mean(axis=0)) / X.std(axis=0)
+    standardised = z_scores(X)
     axes = principal_axes(standardised, max(1, len(X) // ROWS_PER_COMPONENT))[1]
     return np.column_stack([standardised @ axes, (standardised @ axes[:, :1]) ** [2, 3]])
 

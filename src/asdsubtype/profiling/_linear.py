@@ -10,8 +10,15 @@ from functools import cached_property
 import numpy as np
 from scipy.special import fdtrc
 
-from asdsubtype._core import Floats, Resampler, block_size_for, monte_carlo_pvalue, permutations
-from asdsubtype._core.inputs._variables import NEGLIGIBLE, basis
+from asdsubtype._core import (
+    NEGLIGIBLE,
+    Floats,
+    Resampler,
+    basis,
+    block_size_for,
+    monte_carlo_pvalue,
+    permutations,
+)
 
 # Keeps groups in which everyone has the same value from looking infinitely precise.
 LEAST_BORROWED = 1e-3

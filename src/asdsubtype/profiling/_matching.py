@@ -1,6 +1,5 @@
 """Choose controls who resemble the cases as a group."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +7,18 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from asdsubtype._core import Bools, Floats, canonical_order, check_count, column_scales, listing
-from asdsubtype._core.inputs._variables import Columns, Variables, model_terms
+from asdsubtype._core import (
+    Bools,
+    Columns,
+    Floats,
+    Variables,
+    canonical_order,
+    check_count,
+    column_scales,
+    listing,
+    model_terms,
+    warn,
+)
 
 # The customary limits of balance: the standardised difference of means, and the variance ratio.
 MAX_DIFFERENCE, MAX_VARIANCE_RATIO = 0.1, 1.25
@@ -124,7 +133,7 @@ def match_controls(
         complaint = f"The controls still differ on {listing(balance.index[~balance['balanced']])}."
         if n_controls is None:
             raise ValueError(f"{complaint} Set n_controls to get the nearest match, or drop it.")
-        warnings.warn(f"{complaint} Choose fewer, or use it as a covariate.", stacklevel=2)
+        warn(f"{complaint} Choose fewer, or use it as a covariate.")
     everyone = sides[0].data.index.append(sides[1].data.index)
     incomplete = everyone[~both.index.isin(complete.index)]
     return MatchedControls(sides[1].data.iloc[chosen.index - n_cases], balance, incomplete)

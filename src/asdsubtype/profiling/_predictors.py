@@ -1,14 +1,21 @@
 """How reliably each predictor contributes to an outcome."""
 
-import warnings
 from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Resampler, Seed, block_size_for, canonical_order, check_count
-from asdsubtype._core.inputs._variables import Columns
+from asdsubtype._core import (
+    Columns,
+    Floats,
+    Resampler,
+    Seed,
+    block_size_for,
+    canonical_order,
+    check_count,
+    warn,
+)
 from asdsubtype.profiling._folds import N_FOLDS, FoldCounter
 from asdsubtype.profiling._linear import Comparison
 from asdsubtype.profiling._regression import SPARE_ROWS, regression_problem
@@ -115,10 +122,9 @@ def _frequencies(
     )
     stable, predictive, failed = np.sum(list(blocks), axis=0)
     if failed.any():
-        warnings.warn(
+        warn(
             f"In {failed.max()} of {n_repeats} splits one fold held all of a rare category or "
-            "value, so the model could not be fitted. The frequencies are over the other splits.",
-            stacklevel=3,
+            "value, so the model could not be fitted. The frequencies are over the other splits."
         )
     fitted = np.where(failed < n_repeats, n_repeats - failed, np.nan)
     return {"stability": stable / fitted, "predictability": predictive / fitted}

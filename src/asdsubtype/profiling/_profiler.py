@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import (
+    Columns,
     Resampler,
     Seed,
+    Variables,
     adjust_pvalues,
     as_list,
     check_aligned,
@@ -19,9 +21,9 @@ from asdsubtype._core import (
     encode_labels,
     find_column,
     listing,
+    refuse_coded_levels,
     refuse_repeated_ids,
 )
-from asdsubtype._core.inputs._variables import Columns, Variables, refuse_coded_levels
 from asdsubtype.evidence import ALPHA
 from asdsubtype.profiling import _anova, _external
 from asdsubtype.profiling._associations import associations, stronger_within

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from asdsubtype._core import Floats, check_fraction, listing
-from asdsubtype._core.inputs._variables import Columns, Variables, identifiable_terms
+from asdsubtype._core import Columns, Floats, Variables, check_fraction, identifiable_terms, listing
 
 # Rows beyond one for each term, without which the error variance means little.
 SPARE_ROWS = 5

@@ -11,18 +11,13 @@ from asdsubtype._core import (
     Resampler,
     block_size_for,
     canonical_order,
-    column_scales,
     encode_labels,
+    model_terms,
     monte_carlo_pvalue,
     permutations,
+    z_scores,
 )
-from asdsubtype._core.inputs._variables import model_terms
-from asdsubtype.metrics._svm import (
-    N_FOLDS,
-    held_out_scores,
-    pairwise_auroc,
-    stratified_folds,
-)
+from asdsubtype.metrics import N_FOLDS, held_out_scores, pairwise_auroc, stratified_folds
 
 
 def separability(
@@ -41,7 +36,7 @@ def separability(
     terms = pd.concat(parts, axis=1).dropna(axis=1, how="all")
     X = terms.fillna(terms.mean()).to_numpy()
     order = canonical_order(np.column_stack([X, codes]))
-    X, codes = ((X - X.mean(axis=0)) / column_scales(X))[order], codes[order]
+    X, codes = z_scores(X)[order], codes[order]
     ((accuracy, auroc),) = _performance(X, codes[None], resampler.rng("folds"))
     blocks = resampler.map(
         "shuffled subtypes",

@@ -1,6 +1,5 @@
 """Consensus clustering: how stable partitions are under subsampling."""
 
-import warnings
 from collections.abc import Iterable
 from typing import Any, Literal, Self
 
@@ -16,6 +15,7 @@ from asdsubtype._core import (
     block_size_for,
     check_count,
     number_by_size,
+    warn,
 )
 from asdsubtype.cluster import CompiledClusterer, as_clusterer
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
@@ -200,8 +200,7 @@ def _reorder(matrix: Floats, order: Ints) -> Floats:
 
 def _warn_of_pairs_never_drawn(drawn: Floats) -> None:
     if never := np.tril(drawn == 0, k=-1).sum():
-        warnings.warn(
+        warn(
             f"{never} pairs of participants were never in the same subsample, so their consensus "
-            "is NaN. Raise n_subsamples.",
-            stacklevel=5,
+            "is NaN. Raise n_subsamples."
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, kernel
-from asdsubtype.cluster._cooccurrence_kernels import count_batch
+from asdsubtype.cluster import count_batch
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, number_by_size
 from asdsubtype.cluster import Trees
-from asdsubtype.metrics._agreement import adjusted_rand_of_table, contingency, recovery_of_table
+from asdsubtype.metrics import adjusted_rand_of_table, contingency, recovery_of_table
 
 # A pair is ambiguous if its consensus is above the first and at most the second.
 AMBIGUOUS = (0.1, 0.9)

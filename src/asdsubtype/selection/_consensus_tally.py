@@ -5,9 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, Subsampler
-from asdsubtype._core.lanes import padded_width
-from asdsubtype.cluster import Clusterer, aligned_zeros
-from asdsubtype.cluster._cooccurrence_kernels import count_batch
+from asdsubtype._core.lanes import aligned_zeros, padded_width
+from asdsubtype.cluster import Clusterer, count_batch
 from asdsubtype.selection._consensus_kernels import add_jaccard, count_together
 
 # Subsamples counted in one pass over the n x n matrices.

@@ -20,7 +20,7 @@ from asdsubtype._core import (
 )
 from asdsubtype.cluster import CompiledClusterer, as_clusterer, as_points
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
-from asdsubtype.metrics._gap_curve import Box, GapSettings, summarise
+from asdsubtype.metrics import Box, GapSettings, summarise
 from asdsubtype.selection._dominance import bounded_subsampler, dominance
 from asdsubtype.selection._gap_rules import RULES, select_k
 

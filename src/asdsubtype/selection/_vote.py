@@ -1,6 +1,5 @@
 """The number of clusters by the vote of many validity indices."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from asdsubtype._core import Floats, Ints, Seed, canonical_order, check_count
+from asdsubtype._core import Floats, Ints, Seed, canonical_order, check_count, warn
 from asdsubtype.cluster import Clusterer, PluggedIn, as_clusterer
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
 from asdsubtype.metrics import NBCLUST_INDICES
@@ -196,10 +195,7 @@ class ValidityIndexVote(BaseSubtyper):
         self.abstentions_ = pd.Series(reasons, name="reason", dtype=str)
         self.votes_ = pd.Series(_count_votes(ballots, len(ks))[0], index=ks, name="votes")
         if not self.votes_.any():
-            warnings.warn(
-                f"Every index abstains, so k = {ks.start} is not a choice. See abstentions_.",
-                stacklevel=5,
-            )
+            warn(f"Every index abstains, so k = {ks.start} is not a choice. See abstentions_.")
 
 
 @dataclass(frozen=True)

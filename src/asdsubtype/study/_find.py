@@ -6,7 +6,10 @@ from typing import Any, Literal
 import pandas as pd
 
 from asdsubtype._core import (
+    CATEGORY_NAMES,
+    Columns,
     Seed,
+    Variables,
     check_choice,
     final_step,
     find_column,
@@ -15,7 +18,6 @@ from asdsubtype._core import (
     refuse_repeated_ids,
     require_frame,
 )
-from asdsubtype._core.inputs._variables import CATEGORY_NAMES, Columns, Variables
 from asdsubtype.study import _pipeline
 from asdsubtype.study._participants import OTHER_GROUP, is_case
 from asdsubtype.study._plan import Plan

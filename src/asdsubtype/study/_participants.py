@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, as_list, listing, plain
+from asdsubtype._core import Bools, Levels, as_list
 from asdsubtype.evidence import MIN_ROWS
 
 OTHER_GROUP, NO_GROUP, MISSING_SCORES = "other group", "group missing", "scores missing"
@@ -113,23 +113,7 @@ class Participants:
 
 
 def is_case(groups: pd.Series, case: Any) -> Bools:
-    """Match values as a reader would: 1 is "1" and 1.0, and "Autism" is "autism"."""
-    levels = groups.dropna().unique().tolist()
-    chosen = []
-    for wanted in as_list(case):
-        matches = [level for level in levels if _meaning(level) == _meaning(wanted)]
-        if not matches:
-            raise ValueError(
-                f"Column {groups.name!r} has no value {wanted!r}. Choose the case value from "
-                f"{listing(levels, 10)}."
-            )
-        chosen += matches
-    return groups.isin(chosen).to_numpy()
-
-
-def _meaning(value: Any) -> float | str:
-    text = plain(value).rstrip(".")
-    try:
-        return float({"true": "1", "false": "0"}.get(text, text))
-    except ValueError:
-        return text
+    """Find the rows that have the value, or one of the values, that marks a case."""
+    levels = Levels.of(groups.dropna())
+    wanted = levels.find(f"case, a value of column {groups.name!r},", case)
+    return np.isin(levels.codes(groups, allow_missing=True), wanted)

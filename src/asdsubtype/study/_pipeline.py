@@ -89,15 +89,6 @@ def freeze_norms(model: Pipeline, controls: pd.DataFrame) -> None:
             )
 
 
-def given_to_last(model: Any, X: Any) -> Any:
-    """Pass a table through every step but the last."""
-    while isinstance(model, Pipeline):
-        for _, step in model.steps[:-1]:
-            X = step.transform(X) if hasattr(step, "transform") else X
-        model = model[-1]
-    return X
-
-
 def seen_by(subtyper: BaseSubtyper, X: Any) -> Floats:
     """Give the numbers in which a fitted subtyper looks for groups."""
     return subtyper._read(X, reset=False).values

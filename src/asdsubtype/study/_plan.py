@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from asdsubtype._core import find_column, listing, require_frame
-from asdsubtype._core.inputs._variables import Variables
+from asdsubtype._core import Variables, find_column, listing, require_frame
 from asdsubtype.study._participants import Participants
 
 

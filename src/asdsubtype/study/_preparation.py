@@ -10,10 +10,9 @@ from scipy.interpolate import make_interp_spline
 from scipy.special import ndtr, ndtri
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from asdsubtype._core import Floats, check_scores, refuse_missing_codes
-from asdsubtype._core.inputs._variables import NEGLIGIBLE
-from asdsubtype.evidence.stages._ties import is_coarse
-from asdsubtype.normative.regression._design import Coding
+from asdsubtype._core import NEGLIGIBLE, Floats, check_scores, refuse_missing_codes
+from asdsubtype.evidence import is_coarse
+from asdsubtype.normative import Coding
 from asdsubtype.study._plan import Plan
 
 SHARES = np.linspace(0, 1, 201)

@@ -8,8 +8,9 @@ import pandas as pd
 from asdsubtype._core import Floats, Ints, Resampler
 from asdsubtype.cluster import KMeans
 from asdsubtype.evidence import Assigner, Evidence
+from asdsubtype.metrics import agreement
 from asdsubtype.study._participants import Participants
-from asdsubtype.study._robustness import agreement, sample_of
+from asdsubtype.study._robustness import sample_of
 
 N_NULL_COHORTS, SAME_GROUPS = 99, 0.5
 

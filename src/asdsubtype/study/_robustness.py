@@ -8,25 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
 
 from asdsubtype._core import Floats, Ints, Resampler, canonical_order, principal_axes
 from asdsubtype.cluster import KMeans, as_clusterer
 from asdsubtype.evidence import MIN_ROWS, Assigner, SubtypeTest
-from asdsubtype.metrics._agreement import adjusted_rand_of_table
+from asdsubtype.metrics import agreement, contingency
 
 N_NULL_COHORTS, N_SUBSAMPLES, SUBSAMPLE = 19, 15, 0.8
 MOST_ROWS, MOST_COMPONENTS, MOST_K, MOST_SITES = 500, 20, 6, 12
 MOST_ROWS_TO_RETEST = 10_000
 LINKAGES = ("ward", "complete", "average")
 BAND = ["observed", "null_low", "null_median", "null_high"]
-
-
-def agreement(first: Ints, second: Ints) -> float:
-    """Give the adjusted Rand index of labels from -1 up."""
-    table = np.zeros((first.max() + 2, second.max() + 2), int)
-    np.add.at(table, (first + 1, second + 1), 1)
-    return adjusted_rand_of_table(table).value
 
 
 def sample_of(X: Floats, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
@@ -92,8 +84,7 @@ class Robustness:
 
         stays = np.full((len(subsamples), len(rows)), np.nan)
         for draw, (kept, found) in enumerate(subsamples):
-            counts = np.zeros((k, k + 1))
-            np.add.at(counts, (found, own[kept] + 1), 1)
+            counts = contingency(found, own[kept] + 1)
             stays[draw, kept] = counts.argmax(axis=1)[found] == own[kept] + 1
         first, known = (X - centre) @ axes[:, :1], labels >= 0
         assigned = np.unique(labels[known])[
@@ -154,7 +145,7 @@ def without_each_site(
         kept = kept & (ranks < MOST_ROWS_TO_RETEST)
         if count and kept.sum() >= MIN_ROWS and (varies := np.ptp(X[kept], axis=0) > 0).any():
             test.fit(X[kept][:, varies])
-            index = adjusted_rand_score(labels[kept], test.labels_)
+            index = agreement(labels[kept], test.labels_)
             rows[site] = (count, getattr(test.evidence_, "grade", None), test.n_clusters_, index)
     columns = ["n_left_out", "grade", "n_groups", "ari"]
     return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="without"), columns)

@@ -17,14 +17,16 @@ from asdsubtype._core import (
     Floats,
     Resampler,
     final_step,
+    input_of,
     refuse_repeated_ids,
     require_frame,
+    warn,
 )
 from asdsubtype.evidence import ALPHA, MIN_ROWS, BaseSubtyper, Evidence
 from asdsubtype.profiling import SubtypeProfiler
 from asdsubtype.study._files import csv_text, write_text
 from asdsubtype.study._participants import OTHER_GROUP, Participants
-from asdsubtype.study._pipeline import compared_labels, evidence_of, given_to_last, seen_by
+from asdsubtype.study._pipeline import compared_labels, evidence_of, seen_by
 from asdsubtype.study._plan import Plan
 from asdsubtype.study._power import power
 from asdsubtype.study._preparation import ScoreReader
@@ -122,7 +124,7 @@ class Study:
             for names in (nuisance, plan.external)
         )
         with warnings.catch_warnings(action="ignore"):  # fitting has given them
-            prepared = given_to_last(model, inputs)
+            prepared = input_of(subtyper, model, inputs)
         evidence, seen = evidence_of(subtyper, prepared, resampler), seen_by(subtyper, prepared)
         return cls(
             evidence,
@@ -271,7 +273,7 @@ class Study:
         refuse_repeated_ids(table.index)
         participants = self.plan.choose(table)
         inputs = self.plan.inputs(table, participants.analysed)
-        prepared = given_to_last(self.model, inputs)
+        prepared = input_of(self.subtyper, self.model, inputs)
         afresh = clone(self.subtyper).fit(prepared)
         agreement, null = transferred_agreement(
             self._seen,
@@ -314,7 +316,7 @@ class Study:
         try:
             return self.plan.inputs(self.data, rows)
         except ValueError as error:  # only their scores hold a code, which did the cases no harm
-            warnings.warn(f"The controls are left out of the checks. {error}", stacklevel=2)
+            warn(f"The controls are left out of the checks. {error}")
             return self.plan.inputs(self.data, rows[:0])
 
     def __repr__(self) -> str:

@@ -1,6 +1,5 @@
 """One pool against a split by each diagnosis."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +16,7 @@ from asdsubtype._core import (
     find_column,
     listing,
     require_frame,
+    warn,
 )
 from asdsubtype.evidence import ALPHA
 from asdsubtype.trials._loo import RELIABLE_SHAPE, stacking_weights
@@ -188,10 +188,9 @@ def _tested(
             "participant."
         )
     if not rows.all():
-        warnings.warn(
+        warn(
             f"The test leaves out {listing(people.index[~rows].tolist())}, whose own trials do not "
-            "determine every term.",
-            stacklevel=3,
+            "determine every term."
         )
     test = SplitTest.of(
         rows,

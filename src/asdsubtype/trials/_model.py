@@ -1,6 +1,5 @@
 """The estimator."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 from importlib import import_module
 from importlib.util import find_spec
@@ -18,13 +17,15 @@ from asdsubtype._core import (
     Resampler,
     ResamplingMixin,
     Seed,
+    VerdictMixin,
     as_list,
     check_choice,
     check_count,
     find_column,
-    with_callbacks,
+    fit_method,
+    import_extra,
+    warn,
 )
-from asdsubtype._core._notebook import VerdictMixin
 from asdsubtype.trials import _posterior, _results
 from asdsubtype.trials._alone import fit_alone
 from asdsubtype.trials._loo import psis_loo
@@ -146,7 +147,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         protocol: dict[str, Any] = {"formula": "t * distance", "diagnoses": diagnoses}
         return cls(**protocol | overrides)
 
-    @with_callbacks
+    @fit_method
     def fit(self, X: Any, y: Any) -> Self:
         """Sample the posterior.
 
@@ -161,7 +162,6 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         self
         """
         self._check_parameters()
-        self.__dict__.pop("posterior_", None)  # a refit that fails must not pass for the one before
         layout, trials = self._read(X, y)
         is_logistic, q = self.family == "bernoulli", trials.X.shape[1]
         _check_size(self.n_chains * self.n_draws * trials.pools.size * (q + 1), "Lower n_draws")
@@ -171,11 +171,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
             posterior, self.diagnostics_ = _posterior.converged_posterior(
                 chains, layout, self.n_warmup, self.n_draws, self.max_draws or 16 * self.n_draws
             )
-        self._layout, self._seed, self._alone = (
-            layout,
-            resampler.seed,
-            fit_alone(trials, is_logistic),
-        )
+        self._layout, self._alone = layout, fit_alone(trials, is_logistic)
         self.terms_, self.pools_, self.diagnoses_ = (
             layout.terms.names,
             layout.pools,
@@ -187,7 +183,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         self.converged_ = bool(_posterior.has_passed(self.diagnostics_).all())
         self.posterior_ = posterior
         if not self.converged_:
-            warnings.warn(self.verdict(), ConvergenceWarning, stacklevel=3)
+            warn(self.verdict(), ConvergenceWarning)
         return self
 
     def summary(self) -> pd.DataFrame:
@@ -256,7 +252,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         check_is_fitted(self)
         j = 0 if term is None else self.terms_.get_loc(find_column(self.terms_, term))
         draws = flattened(self.posterior_["participant"][..., j], DRAWS_TO_AVERAGE)
-        rng = Resampler(self._seed).rng("correlation")
+        rng = Resampler(self.seed_).rng("correlation")
         if len(score) == self.participants_["n_trials"].sum() > len(self.participants_):
             raise ValueError(
                 'score has a value for each trial. Give one by ID, with groupby("id").first().'
@@ -338,10 +334,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
     def to_arviz(self) -> Any:
         """Give the posterior as ArviZ wants it: a DataTree, or an InferenceData before ArviZ 1."""
         check_is_fitted(self)
-        try:
-            import xarray
-        except ImportError:
-            raise ImportError("to_arviz needs xarray: pip install xarray") from None
+        xarray = import_extra("xarray", "to_arviz")
         n_chains, n_draws = self.posterior_["participant"].shape[:2]
         names = {"pool": self.pools_, "term": self.terms_, "other_term": self.terms_}
         names |= {"diagnosis": self.diagnoses_, "id": self.participants_.index}
@@ -357,9 +350,6 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         """Say in words what was fitted, and whether the chains converged."""
         check_is_fitted(self)
         return _results.verdict(self.posterior_, self.participants_, self.diagnostics_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "posterior_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -391,7 +381,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         self, X: Any, most_draws: int, rng: np.random.Generator | None = None, **options: bool
     ) -> Forecast:
         check_is_fitted(self)
-        rng = rng or Resampler(self._seed).rng("new participants")
+        rng = rng or Resampler(self.seed_).rng("new participants")
         return Forecast.of(X, self._layout, self.posterior_, most_draws, rng, **options)
 
 

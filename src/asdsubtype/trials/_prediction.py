@@ -8,14 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from asdsubtype._core import (
-    Floats,
-    Ints,
-    Levels,
-    find_column,
-    listing,
-    require_frame,
-)
+from asdsubtype._core import Floats, Ints, Levels, find_column, listing, require_frame
 from asdsubtype.trials._posterior import Posterior, flattened
 from asdsubtype.trials._trials import Layout, coded, per_participant, read_diagnoses, with_column
 
@@ -146,10 +139,5 @@ def _describe(
         ) from None
     pools = np.zeros(len(ids), int)
     if layout.split_by is not None:
-        own = per_participant(table[columns[-1]], people, ids)
-        if ((pools := Levels(layout.pools).codes(own)) < 0).any():
-            raise ValueError(
-                f"Column {own.name!r} holds {listing(own[pools < 0].unique().tolist())}, but the "
-                f"pools are {listing(layout.pools.tolist(), 10)}."
-            )
+        pools = Levels(layout.pools).known_codes(per_participant(table[columns[-1]], people, ids))
     return pools, read_diagnoses(table, layout.diagnoses, people, ids)

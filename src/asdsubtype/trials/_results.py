@@ -12,6 +12,7 @@ from scipy.stats import rankdata
 from asdsubtype._core import (
     Floats,
     Levels,
+    Variables,
     check_scores,
     counted,
     find_column,
@@ -19,8 +20,8 @@ from asdsubtype._core import (
     monte_carlo_pvalue,
     permutations,
     require_frame,
+    unit_columns,
 )
-from asdsubtype._core.inputs._variables import Variables
 from asdsubtype.trials._posterior import (
     FEWEST_EFFECTIVE,
     MOST_RHAT,
@@ -75,8 +76,8 @@ def correlation(
             f"have it. Index it by their IDs, such as {listing(ids.tolist(), 3)}."
         )
     draws, n = draws[:, values.notna().to_numpy()], int(values.count())
-    ranks = rankdata(np.vstack([values.dropna(), draws.mean(axis=0), draws]), axis=1) - (n + 1) / 2
-    ranks = ranks / np.linalg.norm(ranks, axis=1, keepdims=True)
+    estimates = np.vstack([values.dropna(), draws.mean(axis=0), draws])
+    ranks = unit_columns(rankdata(estimates, axis=1).T).T
     rho = ranks[1] @ ranks[0]
     null = [
         ranks[1][orders] @ ranks[0]
@@ -99,12 +100,7 @@ def curves(
     table = require_frame(data)
     column, pools = table[find_column(table, by)], np.zeros(len(table), int)
     if layout.split_by is not None:
-        pools = Levels(layout.pools).codes(table[find_column(table, layout.split_by)])
-        if (pools < 0).any():
-            raise ValueError(
-                f"Column {layout.split_by!r} must hold the pools of fit: "
-                f"{listing(layout.pools.tolist())}."
-            )
+        pools = Levels(layout.pools).known_codes(table[find_column(table, layout.split_by)])
     places: Any = column.array if column.dtype == "category" else column.to_numpy()  # keeps order
     if column.dtype.kind in "iuf" and column.nunique() > n_bins:
         places = check_scores(column.to_frame()).values[:, 0]

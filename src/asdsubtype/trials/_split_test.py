@@ -13,15 +13,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from asdsubtype._core import (
+    NEGLIGIBLE,
     Bools,
     Floats,
     Ints,
     Resampler,
+    basis,
     block_size_for,
     monte_carlo_pvalue,
     permutations,
+    unit_columns,
 )
-from asdsubtype._core.inputs._variables import NEGLIGIBLE, basis
 from asdsubtype.evidence import ALPHA
 from asdsubtype.trials._alone import fit_alone
 from asdsubtype.trials._prediction import Forecast
@@ -49,7 +51,7 @@ class SplitTest:
             np.eye(codes.max() + 1)[codes[rows]][:, int(codes.max() == 1) :] for codes in splits
         ]
         owners = np.repeat(np.arange(len(splits)), [members.shape[1] for members in groups])
-        indicators = _standardised(np.hstack(groups)).T
+        indicators = np.nan_to_num(unit_columns(np.hstack(groups))).T
         return cls(rows, basis(diagnoses[rows]), indicators, owners, np.array(tests_shift)[owners])
 
     def run(
@@ -89,7 +91,9 @@ class SplitTest:
         freedom = 1 - 1 / len(values) - np.sum(span**2, axis=1)
         values[:, 0] -= span @ (span.T @ values[:, 0])
         values[:, 0] /= np.sqrt(np.maximum(freedom, NEGLIGIBLE))
-        return _standardised(np.hstack([values, np.abs(values - np.median(values, axis=0))]))
+        return np.nan_to_num(
+            unit_columns(np.hstack([values, np.abs(values - np.median(values, axis=0))]))
+        )
 
     def _correlations(self, features: Floats) -> Floats:
         correlations = self.indicators @ features
@@ -121,9 +125,3 @@ class SplitTest:
             estimates = np.hstack(fit_alone(replace(trials, y=y), is_logistic))
             found.append(self._correlations(self._features(estimates)))
         return np.array(found)
-
-
-def _standardised(columns: Floats) -> Floats:
-    centred = columns - columns.mean(axis=0)
-    lengths = np.linalg.norm(centred, axis=0)
-    return centred / np.where(lengths > NEGLIGIBLE, lengths, np.inf)

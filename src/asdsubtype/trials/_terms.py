@@ -19,7 +19,6 @@ from asdsubtype._core import (
     check_scores,
     dependent_column,
     find_column,
-    listing,
     looks_numeric,
     refuse_missing_codes,
     refuse_non_numeric,
@@ -133,13 +132,8 @@ def _inputs(table: pd.DataFrame, known: dict[str, Levels | None]) -> pd.DataFram
         if levels is None:
             check_scores(column.to_frame())
             inputs[str(name)] = column.to_numpy(np.int64 if column.dtype.kind in "biu" else float)
-            continue
-        if ((codes := levels.codes(column)) < 0).any():
-            raise ValueError(
-                f"Column {name!r} holds {listing(column[codes < 0].unique().tolist())}, but the "
-                f"model was fitted on {listing(levels.names.tolist(), 10)}."
-            )
-        inputs[str(name)] = pd.Categorical.from_codes(codes, levels.names)
+        else:
+            inputs[str(name)] = pd.Categorical.from_codes(levels.known_codes(column), levels.names)
     return pd.DataFrame(inputs, pd.RangeIndex(len(table)))
 
 

@@ -1,6 +1,5 @@
 """Turn a long table of trials into the arrays of the model, or say what prevents it."""
 
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +20,7 @@ from asdsubtype._core import (
     listing,
     refuse_missing_codes,
     require_frame,
+    warn,
 )
 from asdsubtype.trials._terms import Terms
 
@@ -212,10 +212,9 @@ def _pools(
             "drop any unused categories."
         )
     if sizes.min() < FEWEST_IN_POOL:
-        warnings.warn(
+        warn(
             f"Splitting by {name!r} leaves a pool of {sizes.min()}, whose variances will mostly "
-            "reflect the priors.",
-            stacklevel=5,
+            "reflect the priors."
         )
     return pools, levels.names.rename("pool")
 

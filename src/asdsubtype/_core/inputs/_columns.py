@@ -7,6 +7,8 @@ from unicodedata import normalize
 
 import pandas as pd
 
+from asdsubtype._core._messages import listing
+
 
 def plain(name: Any) -> str:
     """Reduce a name or label to its words: no letter case, underscores or stray spaces."""
@@ -47,12 +49,7 @@ def refuse_repeated_ids(ids: pd.Index) -> None:
         )
 
 
-def listing(values: Iterable[Any], most: int = 5) -> str:
-    """Quote the first few values, for a message."""
-    values = list(values)
-    return ", ".join(map(repr, values[:most])) + ", ..." * (len(values) > most)
-
-
-def counted(n: int, noun: str) -> str:
-    """Write "1 clause" or "2 clauses"."""
-    return f"{n} {noun}" + ("es" if noun.endswith("s") else "s") * bool(n != 1)
+def refuse_repeated_columns(columns: pd.Index) -> None:
+    """Require each column to have a name of its own."""
+    for name in columns[columns.duplicated()].tolist():
+        raise ValueError(f"Several columns are called {name!r}. Give each its own name.")

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from asdsubtype._core.inputs._columns import find_column
+from asdsubtype._core.inputs._columns import find_column, refuse_repeated_columns
 from asdsubtype._core.inputs._scores import as_frame
 
 
@@ -39,8 +39,7 @@ def place_of(columns: pd.Index, name: Any) -> int:
 
 def validate_columns(estimator: Any, columns: pd.Index, *, reset: bool) -> None:
     """Record the columns as scikit-learn does, or compare them with those of `fit`."""
-    for name in columns[columns.duplicated()].tolist():
-        raise ValueError(f"Several columns are called {name!r}. Give each its own name.")
+    refuse_repeated_columns(columns)
     header: Any = np.empty((1, len(columns)))
     if any(isinstance(name, str) for name in columns):
         # scikit-learn would refuse numbered vertices beside a named covariate.

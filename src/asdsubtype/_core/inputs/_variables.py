@@ -1,7 +1,6 @@
 """Turn named columns into the numbers of a linear model."""
 
 import re
-import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,14 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core._types import Floats
-from asdsubtype._core.inputs._columns import (
-    as_list,
-    find_column,
-    listing,
-    plain,
-    refuse_repeated_ids,
-)
+from asdsubtype._core._messages import warn
+from asdsubtype._core.inputs._columns import as_list, find_column, plain, refuse_repeated_ids
+from asdsubtype._core.inputs._levels import refuse_free_text
 from asdsubtype._core.inputs._missing_codes import USUAL_CODES, refuse_missing_codes
 from asdsubtype._core.inputs._scores import (
     check_scores,
@@ -30,10 +24,6 @@ Columns = Iterable[Hashable] | str
 
 # Whole numbers stand for categories if the column's name says so.
 CATEGORY_NAMES = re.compile(r"(?<![a-z])(site|cent(er|re)|scanner|batch)(id)?(?![a-z])")
-# Text with more values than this share of the rows is a note or an ID, and not a category.
-MOST_LEVELS = 0.5
-# A direction this short, among columns of length 1, is rounding error.
-NEGLIGIBLE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -88,20 +78,14 @@ class Variables:
             levels = pd.Series(column.dropna().unique(), dtype=str)
             if looks_numeric(levels) and not CATEGORY_NAMES.search(plain(name)):
                 refuse_non_numeric(self.data[[name]])  # numbers, spoilt by a word
-            if len(levels) > max(MOST_LEVELS * column.count(), 2):
-                raise ValueError(
-                    f"Column {name!r} holds {len(levels)} different texts, such as "
-                    f"{listing(levels, 3)}: too many to be categories. Leave it out, or convert it "
-                    "to numbers or with pandas.to_datetime."
-                )
+            refuse_free_text(column, len(levels), always_allowed=2)
             spellings = {plain(level): level for level in sorted(levels, reverse=True)}
             if merged := [
                 text for text in levels if text.strip() != spellings[plain(text)].strip()
             ]:
-                warnings.warn(
+                warn(
                     f"In {name!r}, {merged[0]!r} is read as {spellings[plain(merged[0])]!r}. "
-                    'If letter case matters, give the column the type "category".',
-                    stacklevel=5,
+                    'If letter case matters, give the column the type "category".'
                 )
             column = column.map(lambda value: spellings[plain(value)], na_action="ignore")
         if self.check_codes:
@@ -156,15 +140,3 @@ def identifiable_terms(table: pd.DataFrame, spare_rows: int) -> pd.DataFrame:
     ):
         raise ValueError(f"The effects cannot be told apart, because {cause}. Leave it out.")
     return terms
-
-
-def basis(columns: Floats, beside: Floats | None = None) -> Floats:
-    """Give an orthonormal basis of what `columns` add to the basis `beside`, or to a constant."""
-    centred = columns - columns[:1]
-    centred = centred[:, centred.any(axis=0)]
-    centred -= centred.mean(axis=0)
-    centred /= np.linalg.norm(centred, axis=0)
-    if beside is not None:
-        centred -= beside @ (beside.T @ centred)
-    vectors, lengths, _ = np.linalg.svd(centred, full_matrices=False)
-    return vectors[:, lengths > NEGLIGIBLE]

@@ -25,7 +25,7 @@ class Progress:
     @classmethod
     @contextmanager
     def of_fit(cls, estimator: Any) -> Iterator["Progress"]:
-        """Span one `fit`, which must be decorated with `with_callbacks`."""
+        """Span one `fit`, which must be decorated with `fit_method`."""
         context = estimator._init_callback_context(max_subtasks=None)
         context.call_on_fit_task_begin(estimator=estimator)
         yield cls(estimator, context) if hasattr(estimator, "_skl_callbacks") else cls()

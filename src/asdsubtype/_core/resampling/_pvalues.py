@@ -22,7 +22,10 @@ def monte_carlo_pvalue(observed: ArrayLike, null: ArrayLike) -> Floats:
 
 
 def adjust_pvalues(pvalues: ArrayLike, correction: str) -> Floats:
-    """Allow for several tests, by "holm", "bonferroni" or "fdr". NaN is not counted."""
+    """Allow for several tests, by "holm", "bonferroni" or "fdr". NaN is not counted.
+
+    statsmodels runs the garbage collector for Holm's method, which takes longer than most tests.
+    """
     raw = np.asarray(pvalues, float)
     order = np.argsort(raw)[: np.sum(~np.isnan(raw))]
     ascending, ranks, adjusted = (

@@ -96,7 +96,7 @@ def _run_block(job: Callable[..., T], size: int, rng: np.random.Generator) -> T:
 
 
 class ResamplingMixin(CallbackSupportMixin):
-    """For estimators with `random_state` and `n_jobs`, whose `fit` is `with_callbacks`."""
+    """For estimators with `random_state` and `n_jobs`, whose `fit` is a `fit_method`."""
 
     random_state: Seed
     n_jobs: int | None
@@ -104,4 +104,6 @@ class ResamplingMixin(CallbackSupportMixin):
     @contextmanager
     def _resampling(self) -> Iterator[Resampler]:
         with Progress.of_fit(self) as progress:
-            yield Resampler.from_random_state(self.random_state, self.n_jobs, progress)
+            resampler = Resampler.from_random_state(self.random_state, self.n_jobs, progress)
+            self.seed_ = resampler.seed
+            yield resampler

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from asdsubtype._core import Ints, lean, lean_inlined
+from asdsubtype._core import Ints, lean, lean_inlined, random_below
 from asdsubtype._core.lanes import count_bits
-from asdsubtype._core.resampling._shuffle_kernels import random_below
 from asdsubtype.clauses.search._archive_kernels import copy, offer
 from asdsubtype.clauses.search._match_kernels import (
     MISSING,

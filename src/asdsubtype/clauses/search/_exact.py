@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from asdsubtype._core import Floats, Ints
-from asdsubtype._core.lanes import LANES
+from asdsubtype._core.lanes import LANES, aligned_zeros
 from asdsubtype.clauses.search import _scan_kernels as kernels
 from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MAX_ORDER, MISSING
 from asdsubtype.clauses.search._problem import Archive, Problem
 from asdsubtype.clauses.search._scan_kernels import FEATURE, HITS, MOST_LISTED_LEVELS
-from asdsubtype.cluster import aligned_zeros
 
 GRIDS = (MAX_LEVELS, 32, 16, 8, 4, 2)
 # In steps, of about half a nanosecond: to list a term, to judge the eight cells of a triple,

@@ -7,9 +7,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from asdsubtype._core import Bools, Floats, Ints
-from asdsubtype._core.lanes import LANES
+from asdsubtype._core.lanes import LANES, aligned_zeros
 from asdsubtype.clauses.search._match_kernels import CASES, EVERYONE, MISSING, ORDER, fill_words
-from asdsubtype.cluster import aligned_zeros
 
 
 @lru_cache(maxsize=4)

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, Resampler
-from asdsubtype._core.lanes import LANES
+from asdsubtype._core.lanes import LANES, aligned_zeros
 from asdsubtype.clauses.search import _exact
 from asdsubtype.clauses.search._archive_kernels import offer_all
 from asdsubtype.clauses.search._evolution_kernels import BROOD, LAYER_SIZE, evolve
 from asdsubtype.clauses.search._problem import Archive, Problem, all_of, terms_of
-from asdsubtype.cluster import aligned_zeros
 
 # Between stretches of this many, new terms are aimed anew at the cases that few clauses match.
 EVALUATIONS_PER_STRETCH, SEED_CASES, NEGLECT_POWER = 400_000, 4096, 3

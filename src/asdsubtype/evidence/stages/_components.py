@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri
 
-from asdsubtype._core import Bools, Floats, Ints, column_scales, principal_axes
+from asdsubtype._core import Bools, Floats, Ints, principal_axes, z_scores
 
 # A Gaussian cohort of any size has this many rows beyond the outlier limit, on average.
 EXPECTED_OUTLIERS = 0.1
@@ -74,7 +74,6 @@ def orthonormal_frame(draws: Floats) -> Floats:
 
 
 def _whiten(X: Floats, kept: Ints, most: int) -> Components:
-    rows = X[kept]
-    standardised = (rows - rows.mean(axis=0)) / column_scales(rows)
+    standardised = z_scores(X[kept])
     variances, axes = principal_axes(standardised, most)
     return Components(standardised @ (axes / np.sqrt(variances)), kept, axes * np.sqrt(variances))

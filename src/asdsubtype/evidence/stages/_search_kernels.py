@@ -3,7 +3,7 @@
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, kernel
-from asdsubtype.cluster._kmeans_kernels import LABEL, lloyd, place_centre, workspace
+from asdsubtype.cluster import LABEL, lloyd, place_centre, workspace
 
 # Each half of a standard normal has its mean this far out.
 AXIS_START = 0.8

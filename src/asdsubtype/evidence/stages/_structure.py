@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, Resampler, column_scales, monte_carlo_pvalue
+from asdsubtype._core import Floats, Ints, Resampler, monte_carlo_pvalue, z_scores
 from asdsubtype.cluster import as_points
 from asdsubtype.evidence._evidence import SAFETY_FACTOR
 from asdsubtype.evidence.stages._components import components, orthonormal_frame
@@ -53,16 +53,12 @@ def structure_pvalue(draws: list[Floats], resampler: Resampler) -> float:
             n_resamples=n_draws,
             block_size=DRAWS_PER_BLOCK,
         )
-        maxima = _standardise(np.vstack(statistics)).max(axis=1)
+        # The data's row takes part in the scaling, so that it stays exchangeable.
+        maxima = z_scores(np.vstack(statistics)).max(axis=1)
         pvalue = float(monte_carlo_pvalue(maxima[0], maxima[1:]))
         if pvalue > CLEARLY_NULL:
             break
     return min(SAFETY_FACTOR * pvalue, 1)
-
-
-def _standardise(statistics: Floats) -> Floats:
-    """Put cells (columns) on one scale. The data's row takes part, so it stays exchangeable."""
-    return (statistics - statistics.mean(axis=0)) / column_scales(statistics)
 
 
 def _explained(scores: Floats, cells: Ints, rng: np.random.Generator) -> Floats:

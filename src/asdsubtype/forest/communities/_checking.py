@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Ints, Resampler, Shuffler, block_size_for, monte_carlo_pvalue
-from asdsubtype._core.inputs._outcomes import Outcome
-from asdsubtype._core.lanes import padded_width
-from asdsubtype.cluster import aligned_zeros
-from asdsubtype.cluster._cooccurrence_kernels import count_batch
+from asdsubtype._core import (
+    Floats,
+    Ints,
+    Outcome,
+    Resampler,
+    Shuffler,
+    block_size_for,
+    monte_carlo_pvalue,
+)
+from asdsubtype._core.lanes import aligned_zeros, padded_width
+from asdsubtype.cluster import count_batch
 from asdsubtype.forest.trees._forest import Recipe, Table
 from asdsubtype.forest.trees._imputation import impute_by_forests
 

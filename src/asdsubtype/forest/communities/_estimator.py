@@ -1,6 +1,5 @@
 """Subgroups as communities in a random forest's proximities."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -17,15 +16,18 @@ from asdsubtype._core import (
     Resampler,
     ResamplingMixin,
     Seed,
+    as_vector,
     check_choice,
     check_count,
+    encode_groups,
     encode_labels,
+    fit_method,
     interruptibly,
     number_by_size,
-    with_callbacks,
+    read_outcome,
+    warn,
 )
-from asdsubtype._core.inputs._outcomes import as_vector, encode_groups, read_outcome
-from asdsubtype.evidence import ALPHA, MIN_ROWS, Requirement, SubtypeOutputMixin
+from asdsubtype.evidence import ALPHA, MIN_ROWS, REQUIREMENTS, Requirement, SubtypeOutputMixin
 from asdsubtype.forest._encoding import TableInputMixin
 from asdsubtype.forest._estimators import ClassWeight
 from asdsubtype.forest._missing import sparse_enough
@@ -196,7 +198,7 @@ class RFProximityCommunities(
         }
         return cls(**protocol | overrides)
 
-    @with_callbacks
+    @fit_method
     def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
         """Check the model, and look for subgroups.
 
@@ -215,7 +217,6 @@ class RFProximityCommunities(
         -------
         self
         """
-        self.__dict__.pop("labels_", None)  # a refit that fails must not pass for the fit before
         self._data = data = self._encode(X, reset=True, allow_empty=self.max_missing is not None)
         n, groups = len(data.index), encode_groups(X, groups)
         self._check_parameters(n)
@@ -240,7 +241,6 @@ class RFProximityCommunities(
         )
 
         with self._resampling() as resampler:
-            self.seed_ = resampler.seed
             task = make_task(self._table, outcome, groups, self.class_weight, resampler.rng("rows"))
             self._check_model(task, outcome is not None, resampler)
             grown_on = self._filled(task.table, task.table)
@@ -251,7 +251,7 @@ class RFProximityCommunities(
                 classes = pd.Series(outcome.classes[outcome.values])
             self._find_subgroups(task, classes, groups, resampler)
         if note := self._missingness_note():
-            warnings.warn(note, stacklevel=3)
+            warn(note)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, **parameters: Any) -> Ints:
@@ -292,9 +292,6 @@ class RFProximityCommunities(
         spread = csr_array((links.data, (self._rows[links.row], self._rows[links.col])), (n, n))
         return (spread + spread.T) / 2
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "labels_")
-
     def _check_parameters(self, n: int) -> None:
         for name, least in (
             ("n_estimators", 1),
@@ -305,7 +302,7 @@ class RFProximityCommunities(
             check_count(name, getattr(self, name), least)
         check_choice("proximity", self.proximity, KINDS)
         check_choice("community", self.community, DETECTORS)
-        check_choice("require", self.require, ["separated", "overlapping", None])
+        check_choice("require", self.require, REQUIREMENTS)
         if n * self.n_estimators > MAX_LEAVES:
             raise ValueError(
                 f"Every row's leaf in every tree is kept: {self.n_estimators:,} trees allow "

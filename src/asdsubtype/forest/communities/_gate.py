@@ -3,7 +3,13 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from asdsubtype._core import Floats, Ints, Resampler, are_sites, column_scales
+from asdsubtype._core import (
+    Ints,
+    Resampler,
+    are_sites,
+    group_means,
+    z_scores,
+)
 from asdsubtype.evidence import MIN_ROWS, Evidence, Examination, Requirement
 from asdsubtype.forest.trees._forest import Table
 from asdsubtype.forest.trees._imputation import fill_at_random, typical_values
@@ -34,8 +40,8 @@ def gate(
     if n_independent < MIN_ROWS or columns.size == 0:
         return one_group, None, columns[:0]
 
-    Z = (X[:, columns] - X[:, columns].mean(axis=0)) / column_scales(X[:, columns])
-    explained = np.bincount(communities) @ _centres(Z, communities) ** 2
+    Z = z_scores(X[:, columns])
+    explained = np.bincount(communities) @ group_means(Z, communities) ** 2
     best = np.argsort(-explained, kind="stable")[: max(FEWEST_COLUMNS, -(-columns.size // 2))]
     examination = Examination(X[:, columns[best]], groups, resampler)
     evidence = examination.evidence()
@@ -43,12 +49,8 @@ def gate(
         return one_group, evidence, columns[best]
     # A few members on the wrong side of a gap would fill it in.
     for _ in range(TIDYING_STEPS):
-        nearest = cdist(Z[:, best], _centres(Z[:, best], communities)).argmin(axis=1)
+        nearest = cdist(Z[:, best], group_means(Z[:, best], communities)).argmin(axis=1)
         communities = np.unique(nearest, return_inverse=True)[1]
     if require == "separated":
         communities = examination.merge_without_gap(communities)
     return communities, evidence, columns[best]
-
-
-def _centres(Z: Floats, labels: Ints) -> Floats:
-    return np.array([Z[labels == label].mean(axis=0) for label in range(labels.max() + 1)])

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Ints, listing, plain
-from asdsubtype._core.inputs._outcomes import Outcome
+from asdsubtype._core import Ints, Levels, Outcome, plain
 from asdsubtype.forest._estimators import ClassWeight, make_recipe
 from asdsubtype.forest.communities._checking import Task
 from asdsubtype.forest.trees._forest import Table
@@ -24,9 +23,7 @@ def find_case(outcome: Outcome, case: Any) -> int:
     names = [] if outcome.classes is None else outcome.classes.tolist()
     if case is None:
         return int(np.argmin([plain(name) in CONTROL_NAMES for name in names] or [False]))
-    if case not in names:
-        raise ValueError(f"case must be one of the classes {listing(names)}; got {case!r}.")
-    return names.index(case)
+    return int(Levels(pd.Index(names)).find("case", case)[0])
 
 
 def make_task(

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, inlined, kernel
+from asdsubtype._core import Floats, Ints, inlined, kernel, random_below
 from asdsubtype._core.lanes import LANES, lane_min, load, splat, store, where_equal
-from asdsubtype._core.resampling._shuffle_kernels import random_below
 from asdsubtype.forest.trees._route_kernels import partition
 from asdsubtype.forest.trees._split_kernels import (
     MAX_LEVELS,

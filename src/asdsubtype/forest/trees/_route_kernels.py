@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, inlined, kernel
+from asdsubtype._core import Floats, Ints, inlined, kernel, random_below
 from asdsubtype._core.lanes import LANES, load, splat, store, where_equal, where_less
-from asdsubtype._core.resampling._shuffle_kernels import random_below
 
 SMALL_TREE = 256  # nodes
 NODE = np.dtype(

@@ -12,6 +12,7 @@ from asdsubtype._core import Floats, Ints, inlined
 from asdsubtype._core.lanes import (
     LANES,
     Vector,
+    count_bits,
     load,
     minimum,
     splat,
@@ -57,16 +58,6 @@ def _compare_two(
 
 
 @inlined
-def _count_bits(word: np.uint64) -> np.uint32:
-    # LLVM recognises this, and uses one instruction.
-    word = word - ((word >> np.uint64(1)) & np.uint64(0x5555555555555555))
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + ((word >> np.uint64(2)) & pairs)
-    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.uint32((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
-
-
-@inlined
 def order_by_rank(ranks: Ints, rows: Ints, bits: Ints, below: Ints, order: Ints) -> None:
     """Sort a node's positions: mark their ranks in a bitmap, and count the marks below each."""
     one, six, last = np.uint64(1), np.uint64(6), np.uint64(63)
@@ -77,11 +68,11 @@ def order_by_rank(ranks: Ints, rows: Ints, bits: Ints, below: Ints, order: Ints)
     total = np.uint32(0)
     for word in range(bits.size):
         below[word] = total
-        total = np.uint32(total + _count_bits(bits[word]))
+        total = np.uint32(total + count_bits(bits[word]))
     for i in range(rows.size):
         rank = ranks[rows[i]]
         lower = bits[rank >> six] & ((one << (rank & last)) - one)
-        order[np.uint32(below[rank >> six] + _count_bits(lower))] = i
+        order[np.uint32(below[rank >> six] + count_bits(lower))] = i
 
 
 @inlined

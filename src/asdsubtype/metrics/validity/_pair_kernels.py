@@ -4,7 +4,7 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, kernel
 from asdsubtype._core.lanes import LANES, load, minimum, root, splat, store, where_equal
-from asdsubtype.cluster._distance_kernels import squared_distances
+from asdsubtype.cluster import squared_distances
 
 # What `compare_pairs` finds: the comparisons in which a pair within a cluster is the closer or
 # the farther, and three extremes of distance.

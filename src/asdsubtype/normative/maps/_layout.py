@@ -7,8 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Ints, check_aligned, find_column, listing
-from asdsubtype._core.inputs._tables import validate_columns
+from asdsubtype._core import Floats, Ints, check_aligned, find_column, listing, validate_columns
 from asdsubtype.normative.maps import _provenance
 from asdsubtype.normative.maps._maps import Maps, as_slice, as_table
 

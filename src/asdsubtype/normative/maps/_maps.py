@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Ints, Scores, check_scores
-from asdsubtype._core.inputs import _tables
-from asdsubtype._core.inputs._tables import place_of
+from asdsubtype import _core
+from asdsubtype._core import Floats, Ints, Scores, check_scores, place_of
 from asdsubtype.normative.maps._provenance import carry_over
 
 # Cells that are worked on at once: 2 MB, which stay in the processor's cache.
@@ -30,7 +29,7 @@ def as_slice(ascending: Ints) -> Any:
 
 def as_table(X: Any) -> pd.DataFrame:
     """View any table as a pandas one, with the covariates that it remembers."""
-    table = _tables.as_table(X)
+    table = _core.as_table(X)
     carry_over(X, table)
     return table
 

@@ -11,11 +11,11 @@ from asdsubtype._core import (
     Floats,
     Ints,
     Levels,
+    Variables,
     check_scores,
-    listing,
+    is_category,
     refuse_missing_codes,
 )
-from asdsubtype._core.inputs._variables import Variables, is_category
 
 FEWEST_KNOTS, MOST_KNOTS = 4, 20
 
@@ -117,13 +117,7 @@ class Coding:
                     refuse_missing_codes(scores, self.extremes[j], outliers_expected=True)
                 terms[str(name)] = scores.values[:, 0]
                 continue
-            known, codes = self.levels[j].names, self.levels[j].codes(column)
-            if (codes < 0).any():
-                raise ValueError(
-                    f"Column {name!r} holds {listing(column[codes < 0].unique().tolist())}, but "
-                    f"the model was fitted on {listing(known.tolist(), 10)}. Code it in the same "
-                    "way, or fit on participants who have that value."
-                )
+            known, codes = self.levels[j].names, self.levels[j].known_codes(column)
             terms |= {f"{name}: {known[k]}": codes == k for k in range(1, len(known))}
         return pd.DataFrame(terms, pd.RangeIndex(len(table)), dtype=float)
 

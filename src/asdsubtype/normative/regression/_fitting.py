@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import chdtri
 
-from asdsubtype._core import Bools, Floats, Ints
-from asdsubtype._core.inputs._variables import basis
+from asdsubtype._core import Bools, Floats, Ints, basis
 from asdsubtype.normative.maps._maps import spans
 from asdsubtype.normative.regression._covariance import FullRank, LowRank
 from asdsubtype.normative.regression._design import Design

@@ -4,7 +4,7 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints, principal_axes
 from asdsubtype.cluster import KMeans
-from asdsubtype.metrics._agreement import adjusted_rand_of_table
+from asdsubtype.metrics import agreement
 
 
 def embed(coordinates: Floats, depth: int) -> Floats:
@@ -33,8 +33,7 @@ def agreement_without(
 ) -> list[float]:
     """Cluster without one row by each (depth, k, labels), and compare with those labels."""
     embedding = embed(np.delete(coordinates, row, 0), max(depth for depth, *_ in recipes))
-    indices = []
-    for depth, k, labels in recipes:
-        pairs = k * np.delete(labels, row) + cluster(embedding, depth, k, rng)
-        indices.append(adjusted_rand_of_table(np.bincount(pairs, None, k * k).reshape(k, k)).value)
-    return indices
+    return [
+        agreement(np.delete(labels, row), cluster(embedding, depth, k, rng))
+        for depth, k, labels in recipes
+    ]

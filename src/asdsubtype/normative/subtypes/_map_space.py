@@ -6,9 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import hadamard
 
-from asdsubtype._core import Bools, Floats, listing, refuse_missing_codes
-from asdsubtype._core._linear_algebra import MIN_RELATIVE_VARIANCE
-from asdsubtype._core.inputs._variables import NEGLIGIBLE
+from asdsubtype._core import (
+    MIN_RELATIVE_VARIANCE,
+    NEGLIGIBLE,
+    Bools,
+    Floats,
+    listing,
+    refuse_missing_codes,
+)
 from asdsubtype.evidence import MIN_ROWS
 from asdsubtype.normative.maps._maps import Maps
 from asdsubtype.normative.regression._design import Coding

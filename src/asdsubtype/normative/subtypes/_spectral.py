@@ -1,6 +1,5 @@
 """Subtypes of whole maps of deviation."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 from typing import Any, Literal, Self
 
@@ -23,9 +22,11 @@ from asdsubtype._core import (
     listing,
     plain,
     share,
+    unit_columns,
+    warn,
 )
 from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
-from asdsubtype.metrics._svm import held_out_scores, pairwise_auroc, stratified_folds
+from asdsubtype.metrics import held_out_scores, pairwise_auroc, stratified_folds
 from asdsubtype.normative.maps import _provenance
 from asdsubtype.normative.maps._layout import Layout
 from asdsubtype.normative.maps._maps import Maps, as_table
@@ -65,7 +66,7 @@ class SpectralSubtypes(BaseSubtyper):
     n_jobs : int or None, default=None
         Workers, as in joblib. They never change the result.
     random_state : int, Generator, RandomState or None, default=None
-        Fixes the result. The seed used is recorded in ``evidence_.seed``.
+        Fixes the result.
 
     Attributes
     ----------
@@ -130,7 +131,7 @@ class SpectralSubtypes(BaseSubtyper):
         """Give a spectral partition for each number of groups, best first by `criterion`."""
         check_choice("criterion", self.criterion, ["gaps", "auroc"])
         exam, rng = context.examination, context.resampler.rng("k-means")
-        order, self._seed = canonical_order(X), context.resampler.seed
+        order = canonical_order(X)
         self._rows = order[~self._is_used_up[order]]
         spare = SPARE_EIGENVECTORS * (self.criterion == "gaps")
         embedding = embed(self._coordinates[self._rows], context.max_clusters - 1 + spare)
@@ -144,8 +145,7 @@ class SpectralSubtypes(BaseSubtyper):
                 if self.criterion == "auroc":
                     merit = (True, np.nan_to_num(self._auroc(labels)))
                 else:
-                    gaps = exam.gaps(exam.without_small_groups(self._for_all_rows(labels)))
-                    merit = (gaps.scores.size > 0, gaps.merit)
+                    merit = exam.merit(self._for_all_rows(labels))
                 if k not in merits or merit > merits[k]:
                     self._recipes[k], merits[k] = (depth, k, labels), merit
         ranked = sorted(merits, key=merits.__getitem__, reverse=True)
@@ -156,11 +156,10 @@ class SpectralSubtypes(BaseSubtyper):
         super().fit(X, y, groups=groups)
         is_unadjusted = self.covariates is not None and not self.covariates_
         if is_unadjusted and self.n_clusters_ > 1 and self.n_features_in_ > WIDEST_TESTED:
-            warnings.warn(
+            warn(
                 "No covariates came with these maps, so none were regressed out, and the groups "
                 "may be sites. Add site and the other covariates as columns, and name them in "
-                "covariates=.",
-                stacklevel=2,
+                "covariates=."
             )
         return self
 
@@ -191,7 +190,7 @@ class SpectralSubtypes(BaseSubtyper):
         """
         check_is_fitted(self)
         check_count("n_drops", n_drops, 1)
-        resampler, recipes = Resampler(self._seed), list(self._recipes.values())
+        resampler, recipes = Resampler(self.seed_), list(self._recipes.values())
         coordinates = share(self._coordinates[self._rows])
         calls = (
             (coordinates, row, recipes, resampler.rng("drop", row))
@@ -219,7 +218,7 @@ class SpectralSubtypes(BaseSubtyper):
         -------
         DataFrame of shape (n_groups, n_responses)
         """
-        scores = self._check_input(X, reset=False).values
+        scores = self._new_scores(X)
         if scores.shape != self._scores.shape or not np.allclose(scores, self._scores):
             raise ValueError("X must be the table that was given to fit, in the same order.")
         rows = self._rows[self.labels_[self._rows] >= 0]
@@ -229,8 +228,8 @@ class SpectralSubtypes(BaseSubtyper):
                 "To describe strata of one population, set n_clusters."
             )
         decisions, maps = self._decisions(rows, self.labels_[rows]), self._layout.maps(self, X)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            parts = [_units(decisions).T @ _units(maps.values(b)[rows]) for b in maps.blocks()]
+        weights = unit_columns(decisions).T
+        parts = [weights @ unit_columns(maps.values(block)[rows]) for block in maps.blocks()]
         return pd.DataFrame(np.hstack(parts), columns=maps.responses).rename_axis("subtype")
 
     def describe_groups(self) -> str:
@@ -262,11 +261,10 @@ class SpectralSubtypes(BaseSubtyper):
             maps, self._covariates_of(maps), self.check_codes
         )
         if self._is_used_up.any():
-            warnings.warn(
+            warn(
                 f"Participants {listing(table.index[self._is_used_up].tolist())} are alone in "
                 "their site or category, so nothing is left of their maps once it is regressed "
-                "out. If there are subtypes, they get none (-1).",
-                stacklevel=5,
+                "out. If there are subtypes, they get none (-1)."
             )
         return Scores(self._scores, table.index, pd.RangeIndex(self._scores.shape[1]))
 
@@ -296,10 +294,5 @@ class SpectralSubtypes(BaseSubtyper):
         return float(pairwise_auroc(self._decisions(self._rows, labels)[None], labels[None])[0])
 
     def _decisions(self, rows: Ints, labels: Ints) -> Floats:
-        folds = stratified_folds(labels[None], Resampler(self._seed).rng("folds"))
+        folds = stratified_folds(labels[None], Resampler(self.seed_).rng("folds"))
         return held_out_scores(self._coordinates[rows], labels[None], folds)[0]
-
-
-def _units(columns: Floats) -> Floats:
-    centred = columns - columns.mean(axis=0)
-    return centred / np.linalg.norm(centred, axis=0)

@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from asdsubtype._core import as_list, find_column, require_frame
-from asdsubtype._core.inputs._variables import Columns
+from asdsubtype._core import Columns, as_list, find_column, refuse_repeated_columns, require_frame
 from asdsubtype.study.auditing import _cell_checks, _design_checks
 from asdsubtype.study.auditing._cell_checks import SEVERITIES, Cohort
 
@@ -69,8 +68,7 @@ def audit(
     ['error', 'iq', 'missing codes']
     """
     table = require_frame(data)
-    for name in table.columns[table.columns.duplicated()].tolist():
-        raise ValueError(f"Several columns are called {name!r}. Give each its own name.")
+    refuse_repeated_columns(table.columns)
     names = None if features is None else [find_column(table, name) for name in as_list(features)]
     groups, sites = (
         None if name is None else table[find_column(table, name)] for name in (group, site)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import (
+    CATEGORY_NAMES,
     check_scores,
     listing,
     looks_numeric,
@@ -17,7 +18,6 @@ from asdsubtype._core import (
     refuse_non_numeric,
     refuse_repeated_ids,
 )
-from asdsubtype._core.inputs._variables import CATEGORY_NAMES
 
 SEVERITIES = ERROR, WARNING, NOTE = "error", "warning", "note"
 Findings: TypeAlias = Iterator[tuple[str, Any, str]]

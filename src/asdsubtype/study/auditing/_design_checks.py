@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from asdsubtype._core import Levels, counted, listing, plain
-from asdsubtype._core.inputs._variables import basis
+from asdsubtype._core import Levels, basis, counted, listing, plain
 from asdsubtype.study.auditing._cell_checks import FEWEST_ROWS, NOTE, WARNING, Cohort, Findings
 
 # A finding must be this unlikely by chance, over all that a check tries, and large enough to

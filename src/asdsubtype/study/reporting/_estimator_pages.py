@@ -7,8 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from asdsubtype import plotting
-from asdsubtype._core import counted, final_step
-from asdsubtype.plotting._display import input_of
+from asdsubtype._core import counted, final_step, input_of
 from asdsubtype.study.reporting._report import Block, Picture, Report, Table, settings_of, versions
 
 # The result that a subtyper may have, how to draw it, and how to read the drawing.

@@ -1,5 +1,6 @@
 """The classes that a saved model may hold, and which of their attributes."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -10,29 +11,18 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from asdsubtype._core import Levels, counted, listing
 from asdsubtype.clauses import Clause, ConjunctiveClauseEA, Term
-from asdsubtype.evidence import Assigner, BaseSubtyper, Evidence, SubtypeTest
-from asdsubtype.evidence.stages._prepare import MIN_GROUP_ROWS
-from asdsubtype.normative import NormativeDeviation, SpectralSubtypes
-from asdsubtype.normative._chart import Chart
-from asdsubtype.normative.maps._layout import Layout
-from asdsubtype.normative.regression._covariance import FullRank, LowRank
-from asdsubtype.normative.regression._design import Coding, Spline
-from asdsubtype.normative.regression._grid import GridFit
-from asdsubtype.normative.regression._norm import Norm
-from asdsubtype.normative.regression._sites import SiteEffects
-from asdsubtype.normative.regression._warp import Reshaping, Warp
-from asdsubtype.normative.regression._weighted import WeightedFit
-from asdsubtype.normative.subtypes._map_space import MapSpace
+from asdsubtype.evidence import MIN_GROUP_ROWS, Assigner, BaseSubtyper, Evidence, SubtypeTest
+from asdsubtype.normative import FITTED_PARTS, FullRank, NormativeDeviation, SpectralSubtypes
 from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
 from asdsubtype.study._plan import Plan
 from asdsubtype.study._preparation import CopulaImputer, CovariateRemover, ScoreReader
 
-# These keep nothing of any one participant, so all their attributes are saved.
+# These keep nothing of any one participant, so all their attributes are saved, but OF_THE_RUN.
+OF_THE_RUN = re.compile("callback|^seed_$")
 WHOLE = (
     *(Pipeline, FrozenEstimator, StandardScaler, RobustScaler, MinMaxScaler, PCA),
-    *(ScoreReader, Plan, CopulaImputer, CovariateRemover, Evidence, Assigner, MapSpace, Levels),
-    *(NormativeDeviation, Chart, Coding, Spline, Layout, Norm, Warp, Reshaping, SiteEffects),
-    *(GridFit, LowRank, WeightedFit, ConjunctiveClauseEA, Clause, Term),
+    *(ScoreReader, Plan, CopulaImputer, CovariateRemover, Evidence, Assigner, Levels),
+    *(NormativeDeviation, *FITTED_PARTS, ConjunctiveClauseEA, Clause, Term),
 )
 SUBTYPERS = (
     SubtypeTest,
@@ -68,7 +58,7 @@ def state_of(model: Any) -> tuple[str, dict[str, Any]]:
             state["clusterer"] = repr(state["clusterer"])  # on record, but not needed to predict
         state |= {name: vars(model)[name] for name in SUBTYPER_ATTRIBUTES if name in vars(model)}
     elif kind in WHOLE:
-        state = {name: value for name, value in vars(model).items() if "callback" not in name}
+        state = {name: value for name, value in vars(model).items() if not OF_THE_RUN.search(name)}
     elif kind is FullRank:
         raise ValueError(
             "A Gaussian process on the full grid needs its participants' covariates to predict, "

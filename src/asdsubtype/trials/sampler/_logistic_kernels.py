@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, kernel, lean, lean_inlined
+from asdsubtype._core import Floats, Ints, kernel, lean, lean_inlined, random_bits
 from asdsubtype._core.lanes import LANES, lane_sum, load, splat, store
-from asdsubtype._core.resampling._shuffle_kernels import random_bits
 
 N_STRIPS, BANDS_PER_UNIT, LARGEST_Z = 256, 32, 16
 START, WIDTH, HEIGHT, SURE = range(4)

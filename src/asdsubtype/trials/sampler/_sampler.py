@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asdsubtype._core import Floats, Ints
-from asdsubtype._core.lanes import LANES
-from asdsubtype.cluster import aligned_zeros
+from asdsubtype._core.lanes import LANES, aligned_zeros
 from asdsubtype.trials._priors import Priors
 from asdsubtype.trials._trials import Trials
 from asdsubtype.trials.sampler._chain_kernels import SWEEPS, advance
