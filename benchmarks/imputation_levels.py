@@ -19,7 +19,7 @@ def finds(seed, shape):
     table = pd.DataFrame(np.random.default_rng(seed).permutation(X), columns=list("abcd"))
     whole = find_subtypes(table, table.columns, random_state=seed).subtyper
     table.iloc[N // 3 :, :2] = np.nan
-    imputed = find_subtypes(table, table.columns, missing="impute", random_state=seed).subtyper
+    imputed = find_subtypes(table, table.columns, impute=True, random_state=seed).subtyper
     return [model.n_clusters_ > 1 for model in (whole, imputed)]
 
 

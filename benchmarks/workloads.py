@@ -121,7 +121,7 @@ def studies(times, folder):
     yield "read_cohort", partial(asd.read_cohort, file, "id")
     yield "audit", partial(asd.audit, data, SCORES)
     yield "find_subtypes: 3% missing, set aside", find
-    yield "find_subtypes: 3% missing, imputed", partial(find, missing="impute")
+    yield "find_subtypes: 3% missing, imputed", partial(find, impute=True)
     yield "Study: predict one row", partial(study.predict, complete[:1])
     yield "Study: replicate", partial(study.replicate, complete)
     yield "Study: report, with its checks", lambda: replace(study).to_folder(folder)

@@ -65,7 +65,7 @@ associations = profiler.associations(regional.assign(whole=index), measures)
 print(
     profiler.compare("site", random_state=0)[["strength", "pvalue"]].round(3),
     profiler.separability(measures, random_state=0).round(3).to_frame("").T,
-    associations.query("pvalue_fdr <= 0.05").loc["whole"].round(3),
+    associations.query("pvalue_adjusted <= 0.05").loc["whole"].round(3),
     profiler.stronger_within(index, measures, random_state=0).iloc[:, :6].round(3),
     sep="\n\n",
 )
@@ -78,7 +78,7 @@ axes = [
     panel.add_subplot()
     for panel in plt.figure(figsize=(13, 8), layout="constrained").subfigures(2, 2).flat
 ]
-plotting.CentileDisplay.from_estimator(norm, X, "vertex_0", groups=group, ax=axes[0])
+plotting.CentileDisplay.from_estimator(norm, X, "vertex_0", y=group, ax=axes[0])
 plotting.QQDisplay.from_deviations(z[~is_patient], sites=X.loc[~is_patient, "site"], ax=axes[1])
 plotting.SiteCalibrationDisplay.from_estimator(half, controls[120:], ax=axes[2])
 plotting.SubtypeDeviationDisplay.from_estimator(model, parcels=parcels, ax=axes[3])

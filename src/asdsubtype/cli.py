@@ -51,7 +51,7 @@ def _run(options: argparse.Namespace) -> "asdsubtype.Study":
         n_jobs=options.jobs,
         random_state=options.seed,
         site=options.site,
-        missing="impute" if options.impute else "drop",
+        impute=options.impute,
         regress_out=options.regress_out,
     )
 

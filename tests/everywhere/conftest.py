@@ -37,7 +37,7 @@ def enrichment(n_jobs):
 
 def normative(n_jobs):
     X, group, _ = datasets.make_cortical_maps(
-        n_controls=80, n_patients=60, side=10, n_subtypes=2, random_state=0
+        n_controls=80, n_cases=60, side=10, n_subtypes=2, random_state=0
     )
     z = asd.NormativeDeviation(
         ["age"], site="site", reference="control", n_jobs=n_jobs

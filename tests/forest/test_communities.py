@@ -14,9 +14,9 @@ from asdsubtype import (
 )
 from asdsubtype._core import Outcome
 from asdsubtype.datasets import make_case_control
-from asdsubtype.forest.communities import _estimator
+from asdsubtype.forest.communities import _links
 from asdsubtype.forest.communities._task import make_task
-from asdsubtype.forest.trees._forest import Table
+from asdsubtype.forest.trees._table import Table
 
 X, Y, TRUTH = make_case_control(effect=3, random_state=0)
 QUICK = {"n_splits": 2, "n_permutations": 19, "random_state": 0}
@@ -147,8 +147,8 @@ def test_a_continuous_outcome_and_none():
 
 
 def test_a_large_class_is_sampled_and_its_proximity_is_sparse(monkeypatch):
-    monkeypatch.setattr(_estimator, "MAX_NODES", 35)
-    monkeypatch.setattr(_estimator, "MAX_DENSE_CELLS", 100)
+    monkeypatch.setattr(_links, "MAX_NODES", 35)
+    monkeypatch.setattr(_links, "MAX_DENSE_CELLS", 100)
     model = fit(X, Y)
     assert metrics.adjusted_rand_score(model.labels_, TRUTH) > 0.9
     assert abs(model.proximity_ - model.proximity_.T).max() == 0

@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from asdsubtype import ProximityForestClassifier, ProximityForestRegressor, read_cohort
 from asdsubtype.datasets import make_case_control
-from asdsubtype.forest.trees import _forest, _proximity
+from asdsubtype.forest.trees import _proximity, _recipe, _table
 
 X, Y, _ = make_case_control(effect=1, random_state=0)
 
@@ -45,7 +45,8 @@ def error(targets, weights, left):
 def test_every_node_takes_the_best_cut_that_there_is(
     monkeypatch, small_node, n, n_classes, leaf, seed
 ):
-    monkeypatch.setattr(_forest, "SMALL_NODE", small_node)
+    for module in (_recipe, _table):
+        monkeypatch.setattr(module, "SMALL_NODE", small_node)
     rng = np.random.default_rng(seed)
     A = np.column_stack([rng.normal(size=n), rng.integers(-2, 3, n), rng.integers(4, size=n)])
     A[1:][rng.random((n - 1, 3)) < seed % 2 / 4] = np.nan

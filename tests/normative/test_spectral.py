@@ -130,6 +130,6 @@ def test_bad_maps_are_named(five):
 
 
 def test_more_participants_than_responses():
-    norm, X, truth = patients(n_subtypes=3, side=12, effect=0.8, n_patients=600)
+    norm, X, truth = patients(n_subtypes=3, side=12, effect=0.8, n_cases=600)
     model = SpectralSubtypes(random_state=0).fit(norm.transform(X[:400]))
     assert adjusted_rand_score(truth[400:], model.predict(norm.transform(X[400:]))) > 0.9

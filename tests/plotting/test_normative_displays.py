@@ -18,7 +18,7 @@ def pipeline():
 
 
 def test_a_point_is_above_a_curve_just_when_its_z_is(pipeline):
-    display = plotting.CentileDisplay.from_estimator(pipeline, X, "vertex_3", groups=GROUP)
+    display = plotting.CentileDisplay.from_estimator(pipeline, X, "vertex_3", y=GROUP)
     ages, values = display.points.to_numpy().T
     above = values > np.interp(ages, *display.lines_[0.95].get_data())
     assert_array_equal(above, pipeline[0].transform(X)["vertex_3"] > 1.645)

@@ -23,7 +23,7 @@ def test_associations_are_scipys_in_one_family():
         pairs = pairs[(group == "all") | (data["subtype"] == group)].dropna()
         assert_allclose(row[["rho", "pvalue", "n"]], [*stats.spearmanr(pairs), len(pairs)])
         assert row["low"] < row["rho"] < row["high"]
-    assert_allclose(table["pvalue_fdr"], stats.false_discovery_control(table["pvalue"]))
+    assert_allclose(table["pvalue_adjusted"], stats.false_discovery_control(table["pvalue"]))
 
 
 def test_a_covariate_explains_away_an_association():
@@ -31,7 +31,7 @@ def test_a_covariate_explains_away_an_association():
     data[["i", "a"]] += 3 * (data[["sex"]] == "M").to_numpy()
     profiler = SubtypeProfiler(data, "subtype", [])
     assert profiler.associations("i", "a")["rho"].min() > 0.5
-    assert profiler.associations("i", "a", covariates="sex")["pvalue_fdr"].min() > 0.05
+    assert profiler.associations("i", "a", covariates="sex")["pvalue_adjusted"].min() > 0.05
     with pytest.raises(ValueError, match="The indices lack 150 participants"):
         profiler.associations(pd.Series(data["i"].to_numpy()), "a")
 

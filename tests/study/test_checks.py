@@ -28,7 +28,7 @@ def test_imputing_instruments_that_a_site_lacks_makes_no_subtypes():
     for seed in range(12):
         table = cohort(seed, separation=0)
         table.loc[table["site"] != "X", ["c", "d"]] = np.nan
-        study = analyse(table, missing="impute")
+        study = analyse(table, impute=True)
         assert len(study.labels) == len(table)
         n_false += study.labels.nunique() > 1
     assert n_false <= 1
@@ -38,7 +38,7 @@ def test_chance_gaps_among_few_values_are_not_copied():
     def thinned(seed, n_kept):
         table = cohort(seed, separation=0, n=60)
         table.iloc[n_kept:, 0] = np.nan
-        return analyse(table, missing="impute")
+        return analyse(table, impute=True)
 
     assert sum(thinned(seed, 15).labels.nunique() > 1 for seed in range(12)) <= 1
     with pytest.raises(ValueError, match="'a' has only 14 values in 60 rows"):
@@ -55,7 +55,7 @@ def test_a_curve_that_regression_leaves_is_headlined():
 def test_imputing_keeps_real_subtypes():
     table = cohort()
     table.iloc[::10, 0] = np.nan
-    study = analyse(table, missing="impute")
+    study = analyse(table, impute=True)
     assert abs(study.labels.corr(table["truth"])) > 0.9
     assert "pattern of missing scores" in study.nuisance.index
 

@@ -29,9 +29,7 @@ def scores():
 def study():
     table = scores().assign(age=np.arange(114) % 7 + 0.5)
     table.iloc[::20, 0] = np.nan
-    found = asd.find_subtypes(
-        table, list("abcd"), missing="impute", regress_out="age", random_state=0
-    )
+    found = asd.find_subtypes(table, list("abcd"), impute=True, regress_out="age", random_state=0)
     return found, "predict", table
 
 

@@ -6,13 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import (
-    Floats,
-    Ints,
-    Levels,
-    Scores,
-    check_scores,
-)
+from asdsubtype._core import Floats, Ints, Levels, Scores, check_scores
 from asdsubtype.clauses._clause import Term
 from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MISSING
 

@@ -36,7 +36,7 @@ from asdsubtype._core import (
 )
 from asdsubtype.clauses import _binning, _verdict
 from asdsubtype.clauses._discovery import Discovery
-from asdsubtype.clauses._rule_set import join
+from asdsubtype.clauses._rule_set import learn_rules
 from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MAX_ORDER
 from asdsubtype.clauses.search._search import Search
 
@@ -98,9 +98,8 @@ class ConjunctiveClauseEA(
         Fittest first: the `rule` in words, its `target`, `features` and `order`; `fitness`, `ppv`
         and `coverage` among the `n` training rows that have its features; `pvalue`; `term_pvalue`,
         for its weakest term; `certified`, if no fitter clause of that order or less was missed on a
-        `grid` of that many bins; `selected`; `n_matched`; each term's `sensitivity`, the
-        fitness lost without it; and the
-        :class:`~asdsubtype.clauses.Clause` itself.
+        `grid` of that many bins; `selected`; `n_matched`; each term's `sensitivity`, the fitness
+        lost without it; and the :class:`~asdsubtype.clauses.Clause` itself.
     rules_ : DataFrame
         The rows of `clauses_` that `predict` uses, chosen from the selected and significant ones.
     searches_ : DataFrame
@@ -219,9 +218,11 @@ class ConjunctiveClauseEA(
         if self.select == "top":
             places = eligible.groupby(clauses["target"]).cumsum()
             clauses["selected"] = eligible & (places <= self.n_clauses)
-        self._learn_rules(
-            table, outcome.values, targets, clauses[clauses["selected"] | significant]
+        candidates = clauses[clauses["selected"] | significant]
+        rows, self._otherwise = learn_rules(
+            table, outcome.values, self.classes_, targets, candidates
         )
+        self.rules_ = clauses.loc[rows]
         if not clauses["selected"].any():
             warn(self.verdict())
         return self
@@ -359,22 +360,6 @@ class ConjunctiveClauseEA(
         )
         parts = codes[places], places, table.columns.tolist(), scales, np.isin(places, wanted)
         return Discovery(*parts, groups, search, self.n_permutations, n_targets)
-
-    def _learn_rules(
-        self, table: pd.DataFrame, codes: Ints, targets: list[int], candidates: pd.DataFrame
-    ) -> None:
-        chosen, is_matched = [], np.zeros(len(table), bool)
-        for target in targets:
-            own = candidates.loc[candidates["target"] == self.classes_[target], "clause"]
-            matches = np.array([rule.matches(table) for rule in own], bool).reshape(-1, len(table))
-            picks = join(matches, codes == target)
-            chosen += own.index[picks].tolist()
-            is_matched |= matches[picks].any(axis=0)
-        counts = np.bincount(codes, ~is_matched + 1 / (2 * codes.size))  # ties go to the larger
-        if chosen and len(targets) < len(counts):  # else the rules would tell nothing apart
-            counts[targets] = 0
-        self._otherwise = int(counts.argmax())
-        self.rules_ = self.clauses_.loc[sorted(chosen)]
 
     def _checked(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)

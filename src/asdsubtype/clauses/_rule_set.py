@@ -1,8 +1,10 @@
 """The second stage: join clauses by "or", to match the cases as well as possible."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from asdsubtype._core import Bools, Ints
 from asdsubtype.clauses.search._match_kernels import fitness_of_each
@@ -14,6 +16,23 @@ MOST_RULES, N_STARTS = 40, 12
 FALSE_MATCH_COSTS = (1, 3, 1e9)
 # A clause must improve the fitness by this much to be worth reading.
 COST_OF_RULE = 0.1
+
+
+def learn_rules(
+    table: pd.DataFrame, codes: Ints, classes: Any, targets: list[int], candidates: pd.DataFrame
+) -> tuple[list[int], int]:
+    """Give the candidates to predict with, and the class of a row that matches none of them."""
+    chosen, is_matched = [], np.zeros(len(table), bool)
+    for target in targets:
+        own = candidates.loc[candidates["target"] == classes[target], "clause"]
+        matches = np.array([rule.matches(table) for rule in own], bool).reshape(-1, len(table))
+        picks = join(matches, codes == target)
+        chosen += own.index[picks].tolist()
+        is_matched |= matches[picks].any(axis=0)
+    counts = np.bincount(codes, ~is_matched + 1 / (2 * codes.size))  # ties go to the larger
+    if chosen and len(targets) < len(counts):  # else the rules would tell nothing apart
+        counts[targets] = 0
+    return sorted(chosen), int(counts.argmax())
 
 
 def join(matches: Bools, is_case: Bools) -> list[int]:

@@ -1,8 +1,8 @@
 """P-values that allow for the search.
 
-Each order is judged in one of two ways. If an exact search can
-be repeated on many shuffles, a clause is compared with the best of each. Otherwise its exact tail
-is multiplied by the number of clauses that could have been tried. Both hold however it was found.
+Each order is judged in one of two ways. If an exact search can be repeated on many shuffles, a
+clause is compared with the best of each. Otherwise its exact tail is multiplied by the number of
+clauses that could have been tried. Both hold however it was found.
 """
 
 from dataclasses import dataclass, field

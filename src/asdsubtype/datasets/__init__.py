@@ -1,4 +1,4 @@
-"""Simulated cohorts whose truth is known."""
+"""Simulated cohorts whose truth is known, and ABIDE."""
 
 from asdsubtype.datasets._abide import Abide, fetch_abide
 from asdsubtype.datasets._achievement import ACHIEVEMENT_SCORES, make_achievement_cohort

@@ -1,11 +1,12 @@
 """Cases and controls: task scores with planted subgroups, and brain connectivity."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Floats, Ints, Seed, check_count
+from asdsubtype._core import Floats, Seed, check_count
 
 
 def make_case_control(
@@ -64,7 +65,7 @@ def make_case_control(
 
 
 def make_connectomes(
-    groups: Ints,
+    y: Any,
     *,
     networks: Sequence[str] = ("attention", "auditory", "default", "motor", "visual"),
     n_regions: int = 60,
@@ -75,14 +76,14 @@ def make_connectomes(
 
     Parameters
     ----------
-    groups : array-like of shape (n_samples,)
+    y : array-like of shape (n_samples,)
         Whole numbers, or a continuous score.
     networks : sequence of str
         Names. The regions are shared equally among them.
     n_regions : int, default=60
         The size of each matrix.
     effect : float, default=0.6
-        The rise in those edges for each unit of `groups`, in an edge's own standard deviations.
+        The rise in those edges for each unit of `y`, in an edge's own standard deviations.
     random_state : int, Generator, RandomState or None, default=None
         Fixes the draw.
 
@@ -98,10 +99,10 @@ def make_connectomes(
     >>> make_connectomes([0, 0, 1], random_state=0)[0].shape
     (3, 60, 60)
     """
-    rng, k, n = np.random.default_rng(random_state), len(networks), len(groups)
+    rng, k, n = np.random.default_rng(random_state), len(networks), len(y)
     own = np.arange(n_regions) * k // n_regions
     blocks = 0.35 * rng.standard_normal((n, k, k)) + 2 * np.eye(k)
-    blocks[:, 0, -1] += effect * np.asarray(groups)
+    blocks[:, 0, -1] += effect * np.asarray(y)
     noise = np.sqrt(1 - 0.35**2) * rng.standard_normal((n, n_regions, n_regions))
     upper = np.triu(0.15 * (blocks[:, own][:, :, own] + noise), 1)
     return upper + upper.swapaxes(1, 2), [networks[network] for network in own.tolist()]

@@ -18,7 +18,7 @@ NOISE_MM = 0.15
 def make_cortical_maps(
     *,
     n_controls: int = 206,
-    n_patients: int = 316,
+    n_cases: int = 316,
     side: int = 36,
     smoothness: float = 1.0,
     n_sites: int = 6,
@@ -35,7 +35,7 @@ def make_cortical_maps(
 
     Parameters
     ----------
-    n_controls, n_patients : int, default=206 and 316
+    n_controls, n_cases : int, default=206 and 316
         The sizes of the groups.
     side : int, default=36
         There are `side` squared vertices.
@@ -72,9 +72,9 @@ def make_cortical_maps(
     """
     check_choice("variation", variation, ["gaussian", "heavy", "continuum", "skewed"])
     check_count("side", side, 2)
-    rng, n = np.random.default_rng(random_state), n_controls + n_patients
+    rng, n = np.random.default_rng(random_state), n_controls + n_cases
     age, sex = rng.uniform(6, 30, n).round(1), rng.random(n) < 0.7
-    sites, truth = np.arange(n) % n_sites, rng.integers(n_subtypes, size=n_patients)
+    sites, truth = np.arange(n) % n_sites, rng.integers(n_subtypes, size=n_cases)
 
     fields = partial(_fields, side, smoothness, rng)
     z = fields(n)
@@ -82,7 +82,7 @@ def make_cortical_maps(
         z *= np.exp(0.3 * rng.standard_normal((n, 1)))
     elif variation != "gaussian":
         is_skewed = variation == "skewed"
-        amounts = rng.gamma(2, 0.5**0.5, n_patients) if is_skewed else rng.normal(size=n_patients)
+        amounts = rng.gamma(2, 0.5**0.5, n_cases) if is_skewed else rng.normal(size=n_cases)
         z[n_controls:] += 0.35 * amounts[:, None] * _patterns(fields(1))
     if n_subtypes > 1:
         z[n_controls:] += effect * _patterns(fields(n_subtypes))[truth]
@@ -95,7 +95,7 @@ def make_cortical_maps(
     maps = pd.DataFrame(2.5 + NOISE_MM * z, index, [f"vertex_{v}" for v in range(side**2)])
     return (
         pd.concat([pd.DataFrame(covariates, index), maps], axis=1),
-        pd.Series(np.repeat(["control", "autism"], [n_controls, n_patients]), index, name="group"),
+        pd.Series(np.repeat(["control", "autism"], [n_controls, n_cases]), index, name="group"),
         pd.Series(truth, index[n_controls:], name="subtype"),
     )
 

@@ -19,8 +19,8 @@ from asdsubtype._core import (
     refuse_missing_codes,
     warn,
 )
-from asdsubtype.forest.trees._forest import MISSING_LEVEL, Table
 from asdsubtype.forest.trees._grow_kernels import LARGEST
+from asdsubtype.forest.trees._table import MISSING_LEVEL, Table
 
 
 @dataclass(frozen=True)

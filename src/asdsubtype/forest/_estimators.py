@@ -1,8 +1,7 @@
 """The forest as a scikit-learn classifier and regressor."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from numbers import Integral, Real
-from typing import Any, Literal, Self
+from collections.abc import Hashable, Iterable
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,58 +22,8 @@ from asdsubtype._core import (
     fit_method,
 )
 from asdsubtype.forest._encoding import TableInputMixin
-from asdsubtype.forest.trees._forest import Recipe
 from asdsubtype.forest.trees._proximity import MAX_DENSE_CELLS, Kind, Proximity
-
-FEWEST_GROUPS = 3
-MaxFeatures = Literal["sqrt"] | int | float
-ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
-
-
-def make_recipe(
-    outcome: Outcome,
-    n_features: int,
-    groups: Ints | None,
-    max_features: MaxFeatures,
-    min_samples_leaf: int,
-    class_weight: ClassWeight = None,
-) -> Recipe:
-    """Check a forest's parameters, and settle what they mean for this table."""
-    check_count("min_samples_leaf", min_samples_leaf, 1)
-    if max_features == "sqrt":
-        n_tried = round(n_features**0.5)
-    elif (
-        isinstance(max_features, Real)
-        and not isinstance(max_features, Integral)
-        and 0 < max_features <= 1
-    ):
-        n_tried = max(1, round(max_features * n_features))
-    else:
-        check_count('max_features, if not "sqrt" or a share,', max_features, 1, n_features)
-        n_tried = int(max_features)
-    weights = None
-    if class_weight is not None and outcome.classes is not None:
-        if class_weight == "balanced":
-            by_class = 1 / np.bincount(outcome.values)
-        elif (
-            isinstance(class_weight, Mapping)
-            and set(class_weight) <= set(outcome.classes)
-            and min(class_weight.values()) > 0
-        ):
-            by_class = np.array([class_weight.get(name, 1) for name in outcome.classes], float)
-        else:
-            raise ValueError(
-                'class_weight must be None, "balanced", or positive weights for some of the '
-                "classes "
-                f"{outcome.classes.tolist()}; got {class_weight!r}."
-            )
-        weights = by_class[outcome.values]
-    if groups is not None and np.unique(groups).size < FEWEST_GROUPS:
-        raise ValueError(
-            f"groups needs at least {FEWEST_GROUPS} families or sites, to hold some out."
-        )
-    units = np.arange(len(outcome.values)) if groups is None else groups
-    return Recipe(outcome.targets, n_tried, int(min_samples_leaf), units, weights)
+from asdsubtype.forest.trees._recipe import ClassWeight, MaxFeatures, make_recipe
 
 
 class _ProximityForest(TableInputMixin, ResamplingMixin, BaseEstimator):

@@ -11,27 +11,22 @@ from sklearn.utils.validation import check_is_fitted
 
 from asdsubtype._core import (
     Bools,
-    Floats,
     Ints,
     ResamplingMixin,
     Seed,
     Shuffler,
-    Variables,
-    as_frame,
+    VerdictMixin,
     as_vector,
     basis,
-    check_aligned,
     check_count,
     check_fraction,
-    check_scores,
     encode_groups,
     encode_labels,
     fit_method,
-    model_terms,
     read_outcome,
-    refuse_missing_codes,
     warn,
 )
+from asdsubtype.evidence import ALPHA
 from asdsubtype.networks._hits import (
     DRAWS_PER_BLOCK,
     HitCounter,
@@ -40,12 +35,11 @@ from asdsubtype.networks._hits import (
     pvalues,
     unit_residuals,
 )
+from asdsubtype.networks._inputs import FEWEST_SPARE_ROWS, nuisance_terms, read_edges
 from asdsubtype.networks._means import marginal_means
 
-FEWEST_SPARE_ROWS = 3
 
-
-class NetworkEnrichment(ResamplingMixin, BaseEstimator):
+class NetworkEnrichment(VerdictMixin, ResamplingMixin, BaseEstimator):
     """Find the pairs of networks in which unusually many connections relate to a group or score.
 
     Each edge gets a t-test, a one-way ANOVA or a test of correlation, and is a hit if its p-value
@@ -62,6 +56,8 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
         The two-sided threshold for an edge.
     outcome : {"auto", "class", "continuous"}, default="auto"
         "auto" takes text, and up to 10 whole numbers, as groups.
+    check_codes : bool, default=True
+        Refuse values that look like missing-value codes, such as -9999.
     n_jobs : int or None, default=None
         Workers, as in joblib. They never change the result.
     random_state : int, Generator, RandomState or None, default=None
@@ -101,6 +97,7 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
         *,
         alpha: float = 0.05,
         outcome: Literal["auto", "class", "continuous"] = "auto",
+        check_codes: bool = True,
         n_jobs: int | None = None,
         random_state: Seed = None,
     ) -> None:
@@ -108,6 +105,7 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
         self.n_permutations = n_permutations
         self.alpha = alpha
         self.outcome = outcome
+        self.check_codes = check_codes
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -135,9 +133,10 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
         check_count("n_permutations", self.n_permutations, 1)
         check_fraction("alpha", self.alpha)
         codes, names = encode_labels(self.networks, "networks")
-        edges = self._edges(X, len(codes))
+        edges = read_edges(X, len(codes), self.check_codes)
+        self.n_features_in_ = len(edges)
         outcome, groups = (
-            read_outcome(as_vector(X, y, self), self.outcome, True),
+            read_outcome(as_vector(X, y, self), self.outcome, self.check_codes),
             encode_groups(X, groups),
         )
         if outcome.classes is not None and {-1, 0} <= set(outcome.classes):
@@ -146,7 +145,8 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
                 "out, or rename the label."
             )
         shuffler, n = Shuffler(outcome.values, groups), edges.shape[1]
-        terms = _terms(X, covariates, groups if shuffler.is_within_sites else None)
+        sites = groups if shuffler.is_within_sites else None
+        terms = nuisance_terms(X, covariates, sites, self.check_codes)
         nuisance = np.column_stack([np.full(n, n**-0.5), basis(terms)])
         contrasts = basis(outcome.targets.T, nuisance)
         q, spare = contrasts.shape[1], n - nuisance.shape[1] - contrasts.shape[1]
@@ -214,35 +214,18 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
             ["pvalue_fwe", "pvalue", "chi2"], ascending=[True, True, False]
         )
 
+    def verdict(self) -> str:
+        """Say in words how many pairs of networks are enriched."""
+        check_is_fitted(self)
+        return (
+            f"{(self.results_['pvalue_fwe'] <= ALPHA).sum()} of {len(self.results_)} pairs of "
+            "networks are enriched. That allows for testing them all."
+        )
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
         return tags
-
-    def _edges(self, X: Any, n_regions: int) -> Floats:
-        """Give the edges as (n_edges, n_samples)."""
-        if np.ndim(X) == 3:
-            X = np.asarray(X)
-            if X.shape[1:] != (n_regions, n_regions):
-                raise ValueError(
-                    f"networks has {n_regions} labels, but X has shape {X.shape}. Give one label "
-                    "per region, and X as participants x regions x regions."
-                )
-            first, second = np.triu_indices(n_regions, 1)
-            X = X[:, first, second]
-        scores = check_scores(X, min_rows=FEWEST_SPARE_ROWS + 2, allow_missing=True)
-        edges = scores.values
-        if np.fmin.reduce(edges, axis=None) <= -99:  # no measure of connectivity is so low
-            refuse_missing_codes(scores)
-        self.n_features_in_ = edges.shape[1]
-        if edges.shape[1] != n_regions * (n_regions - 1) // 2:
-            raise ValueError(
-                f"networks has {n_regions} labels, which make {n_regions * (n_regions - 1) // 2} "
-                f"edges, but X has {edges.shape[1]}, as for "
-                f"{0.5 + (0.25 + 2 * edges.shape[1]) ** 0.5:g} regions. Give one label per region, "
-                "and the upper triangle without its diagonal."
-            )
-        return np.ascontiguousarray(edges.T)
 
     def _mask(self, regions: Ints, is_missing: Bools, is_masked: Bools) -> Ints:
         """Record the edges that cannot be tested, and give the others."""
@@ -266,19 +249,3 @@ class NetworkEnrichment(ResamplingMixin, BaseEstimator):
                 f"someone, and {np.sum(is_masked & ~is_missing)} constant. See masked_edges_."
             )
         return np.flatnonzero(~is_masked)
-
-
-def _terms(X: Any, covariates: Any, sites: Ints | None) -> Floats:
-    table = pd.DataFrame(index=range(len(X)))
-    if covariates is not None:
-        check_aligned(X, covariates, "covariates")
-        frame = as_frame(covariates)
-        frame = (pd.DataFrame(covariates) if frame is None else frame).reset_index(drop=True)
-        table = Variables(frame, check_codes=True).mixed(frame.columns.tolist(), frame.index)
-        for name in table.columns[table.isna().any()]:
-            raise ValueError(
-                f"Covariate {name!r} is missing in {table[name].isna().sum()} of {len(table)} "
-                "rows. Fill it in, or leave those participants out."
-            )
-    terms = model_terms(table).to_numpy(float)
-    return terms if sites is None else np.column_stack([terms, np.eye(sites.max() + 1)[sites]])

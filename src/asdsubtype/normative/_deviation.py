@@ -15,27 +15,26 @@ from asdsubtype._core import (
     Floats,
     Ints,
     Progress,
+    VerdictMixin,
     as_list,
     as_vector,
     check_choice,
     fit_method,
-    in_parallel,
     listing,
-    share,
     warn,
 )
 from asdsubtype.normative import _reference, _tables
 from asdsubtype.normative._chart import Chart
+from asdsubtype.normative._reference import ReferenceGroup
 from asdsubtype.normative._tables import GrowthChart
-from asdsubtype.normative.maps import _provenance
 from asdsubtype.normative.maps._layout import Layout, Output
 from asdsubtype.normative.maps._maps import Maps, as_slice, as_table
-from asdsubtype.normative.regression._design import Coding, Design
+from asdsubtype.normative.regression._design import Design
 from asdsubtype.normative.regression._fitting import FEWEST_ROWS, Fitter, Model
 from asdsubtype.normative.regression._norm import Norm, Prediction
 
 
-class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
+class NormativeDeviation(VerdictMixin, CallbackSupportMixin, TransformerMixin, BaseEstimator):
     """Express each response as a z-score against what a reference group shows at those covariates.
 
     `X` holds the covariates and the site. All its other columns are responses, such as the
@@ -331,6 +330,15 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         table = pd.concat(tables).dropna(axis=1, how="all").set_axis(self.responses_)
         return pd.concat([counts, self.warped_, table], axis=1).rename_axis("response")
 
+    def verdict(self) -> str:
+        """Say in words how many norms were fitted, and from how many participants."""
+        check_is_fitted(self)
+        return (
+            f"Norms for {self.fitted_.sum():,} responses, from {self.n_reference_:,} participants. "
+            f"{self.warped_.sum():,} needed a warp, and {(~self.fitted_).sum():,} more have "
+            "no norm."
+        )
+
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """Name the columns of `transform`."""
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
@@ -353,36 +361,18 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         rows = _reference.rows_with_responses(
             maps, self._reference_rows(X, y), self.check_codes, self.model == "gp"
         )
-        covariates, sites, codes = maps.covariates[rows], None, None
-        if self.site is not None:
-            sites = _reference.sites(maps.covariates.iloc[:, -1], rows, pools, self.check_codes)
-            codes = sites.codes(covariates.iloc[:, -1])
-        coding = Coding.learn(covariates.iloc[:, : len(names)], self.check_codes)
         is_full_grid = self.model == "gp" and self.gp_grid == "full"
-        _reference.check_covariates(coding, covariates, is_full_grid)
-        fitter = Fitter(
-            coding.design(covariates, codes),
-            coding.strata(covariates),
-            self.model,
-            is_full_grid,
-            self.site_spread,
-        )
-
-        blocks, norms = list(maps.blocks(len(covariates), is_full_grid)), []
-        shared = share(fitter)
-        calls = ((shared, maps.values(block).T.compress(rows, 1)) for block in blocks)
-        output = Output(maps, self.passthrough) if keep_z else None
+        group = ReferenceGroup.of(maps, rows, len(names), pools, is_full_grid, self.check_codes)
+        fitter = Fitter(group.design, group.strata, self.model, is_full_grid, self.site_spread)
+        output, norms = Output(maps, self.passthrough) if keep_z else None, []
         with Progress.of_fit(self) as progress:
-            sizes = [block.stop - block.start for block in blocks]
-            results = progress.track(
-                in_parallel(Fitter.fit, calls, self.n_jobs), sizes, "responses"
-            )
-            for block, (norm, z) in zip(blocks, results, strict=True):
+            for block, (norm, z) in fitter.fit_all(maps, rows, self.n_jobs, progress):
                 norms.append((block, norm))
                 if output is not None:
                     output.fill([(block, np.flatnonzero(rows), z)])
-        self._chart = Chart(coding, sites, fitter.shares.size, maps.responses, norms, pools)
-        self._describe(len(covariates))
+        n_sites = fitter.shares.size
+        self._chart = Chart(group.coding, group.sites, n_sites, maps.responses, norms, pools)
+        self._describe(len(group.design))
         return maps, np.flatnonzero(~rows), output
 
     def _describe(self, n_reference: int) -> None:
@@ -420,14 +410,7 @@ class NormativeDeviation(CallbackSupportMixin, TransformerMixin, BaseEstimator):
         return Output(maps, self.passthrough).fill(blocks)
 
     def _remembering(self, output: Output) -> Any:
-        maps, table = output.maps, output.table()
-        covariates, fitted = maps.covariates, np.flatnonzero(self.fitted_)
-        witnesses: Ints = np.unique(fitted[[0, fitted.size // 2, -1]]) if fitted.size else fitted
-        if self.passthrough:
-            witnesses = maps.response_places[witnesses]
-        elif not maps.is_frame:  # their numbers now mean other columns
-            covariates = covariates.add_prefix("input column ")
-        return _provenance.remembering(table, covariates, self.site is not None, witnesses)
+        return output.remembering(self.fitted_, self.site is not None)
 
 
 def _z(prediction: Prediction, Y: Floats, rows: Ints) -> Floats:

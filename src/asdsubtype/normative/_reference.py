@@ -1,10 +1,13 @@
 """Choose and check the reference group, before any long fit."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from asdsubtype._core import (
     Bools,
+    Floats,
     Levels,
     as_list,
     dependent_column,
@@ -14,12 +17,41 @@ from asdsubtype._core import (
 )
 from asdsubtype.normative._chart import refuse_unseen_sites
 from asdsubtype.normative.maps._maps import Maps
-from asdsubtype.normative.regression._design import Coding
+from asdsubtype.normative.regression._design import Coding, Design
 from asdsubtype.normative.regression._fitting import FEWEST_ROWS
 
 # The full grid keeps 24 matrices of n x n. Each pattern of missing values needs a grid of its own.
 MOST_FULL_GRID_ROWS, MOST_PATTERNS = 2000, 500
 SPARE_ROWS = 5
+
+
+@dataclass(frozen=True)
+class ReferenceGroup:
+    """The reference rows' covariates, checked and coded."""
+
+    coding: Coding
+    sites: Levels | None
+    design: Design
+    strata: Floats
+
+    @classmethod
+    def of(
+        cls,
+        maps: Maps,
+        rows: Bools,
+        n_covariates: int,
+        pools: bool,
+        is_full_grid: bool,
+        check_codes: bool,
+    ) -> "ReferenceGroup":
+        """Code the first `n_covariates` covariates of `rows`. One more is the site."""
+        covariates, sites, codes = maps.covariates[rows], None, None
+        if covariates.shape[1] > n_covariates:
+            sites = _sites(maps.covariates.iloc[:, -1], rows, pools, check_codes)
+            codes = sites.codes(covariates.iloc[:, -1])
+        coding = Coding.learn(covariates.iloc[:, :n_covariates], check_codes)
+        _check_covariates(coding, covariates, is_full_grid)
+        return cls(coding, sites, coding.design(covariates, codes), coding.strata(covariates))
 
 
 def reference_rows(y: pd.Series, reference: object) -> Bools:
@@ -57,7 +89,7 @@ def rows_with_responses(maps: Maps, rows: Bools, check_codes: bool, is_gp: bool)
     return rows & has_any
 
 
-def sites(column: pd.Series, rows: Bools, pools: bool, check_codes: bool) -> Levels:
+def _sites(column: pd.Series, rows: Bools, pools: bool, check_codes: bool) -> Levels:
     """Give the reference group's sites. Unless it `pools`, no other row may have another."""
     if check_codes:
         refuse_coded_levels(column)
@@ -67,7 +99,7 @@ def sites(column: pd.Series, rows: Bools, pools: bool, check_codes: bool) -> Lev
     return levels
 
 
-def check_covariates(coding: Coding, covariates: pd.DataFrame, is_full_grid: bool) -> None:
+def _check_covariates(coding: Coding, covariates: pd.DataFrame, is_full_grid: bool) -> None:
     """Require that the reference rows determine every coefficient, with any one left out."""
     terms, n = coding.terms(covariates), len(covariates)
     if is_full_grid and n > MOST_FULL_GRID_ROWS:

@@ -16,7 +16,9 @@ from asdsubtype.plotting._index_curves import IndexCurvesDisplay
 from asdsubtype.plotting._membership_flow import MembershipFlowDisplay
 from asdsubtype.plotting._model_weights import ModelWeightsDisplay
 from asdsubtype.plotting._null import NullDisplay
+from asdsubtype.plotting._participant import ParticipantDisplay
 from asdsubtype.plotting._percentile_radar import PercentileRadarDisplay
+from asdsubtype.plotting._population import PopulationDisplay
 from asdsubtype.plotting._ppv_coverage import PpvCoverageDisplay
 from asdsubtype.plotting._profile import ProfileDisplay
 from asdsubtype.plotting._proximity import ProximityDisplay
@@ -26,7 +28,6 @@ from asdsubtype.plotting._site_calibration import SiteCalibrationDisplay
 from asdsubtype.plotting._subgroup_accuracy import SubgroupAccuracyDisplay
 from asdsubtype.plotting._subtype_deviations import SubtypeDeviationDisplay
 from asdsubtype.plotting._trial_curves import TrialCurveDisplay
-from asdsubtype.plotting._trial_estimates import ParticipantDisplay, PopulationDisplay
 from asdsubtype.plotting._votes import VotesDisplay
 
 __all__ = [

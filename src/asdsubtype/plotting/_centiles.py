@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import check_aligned, input_of
-from asdsubtype.plotting._display import GREY, MARKERS, Axes, Display, as_text, colour_of, step_with
+from asdsubtype.plotting._display import (
+    GREY,
+    MARKERS,
+    Axes,
+    Display,
+    as_text,
+    colour_of,
+    fitted_with,
+)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -53,14 +61,14 @@ class CentileDisplay(Display):
         X: Any,
         response: Hashable,
         *,
-        groups: Any = None,
+        y: Any = None,
         ax: "Axes | None" = None,
     ) -> Self:
-        """Plot one response of a fitted :class:`~asdsubtype.NormativeDeviation`."""
-        model = step_with(estimator, "fitted_", "Fit NormativeDeviation.")
-        if groups is not None:
-            check_aligned(X, groups, "groups")
-            groups = pd.Series(np.asarray(groups, object))
+        """Plot one response of a :class:`~asdsubtype.NormativeDeviation`, coloured by `y`."""
+        model = fitted_with(estimator, "fitted_", "Fit NormativeDeviation.")
+        if y is not None:
+            check_aligned(X, y, "y")
+        groups = None if y is None else pd.Series(np.asarray(y, object))
         curves, points, typical = model.growth_chart(input_of(model, estimator, X), response)
         title = ", ".join(
             f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from asdsubtype._core import Floats, as_table, check_aligned, input_of, place_of
 from asdsubtype.clauses import Clause, Term
-from asdsubtype.plotting._display import MARKERS, Axes, Display, as_text, colour_of, step_with
+from asdsubtype.plotting._display import MARKERS, Axes, Display, as_text, colour_of, fitted_with
 
 JITTER, MARGIN = 0.25, 0.05
 
@@ -52,7 +52,7 @@ class ClauseBoxDisplay(Display):
         cls, estimator: Any, X: Any, y: Any, *, clause: int | None = None, ax: "Axes | None" = None
     ) -> Self:
         """Plot a row of `clauses_`: by default the best that can be drawn, selected if any."""
-        model = step_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.")
+        model = fitted_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.")
         table = model.clauses_
         drawable = table[table["order"].isin([2, 3])]
         if drawable.empty or (clause is not None and clause not in drawable.index):

@@ -5,7 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from asdsubtype.plotting._display import MARKERS, Axes, Display, as_text, colour_of, fitted_with
+from asdsubtype.plotting._display import (
+    MARKERS,
+    Axes,
+    Display,
+    as_text,
+    colour_of,
+    fitted_with,
+    legend_beside,
+)
 
 MAX_NODES = 2000
 
@@ -67,4 +75,4 @@ class CommunityGraphDisplay(Display):
                 zorder=2,
             )
         ax.set_axis_off()
-        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        legend_beside(ax)

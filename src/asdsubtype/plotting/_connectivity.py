@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import check_count
-from asdsubtype.plotting._display import MARKERS, Axes, Display, fitted_with, style_of
+from asdsubtype.plotting._display import (
+    MARKERS,
+    Axes,
+    Display,
+    fitted_with,
+    legend_beside,
+    style_of,
+)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -62,4 +69,4 @@ class ConnectivityDisplay(Display):
             )
         ax.set_xticks(range(len(pairs)), [f"{a}\n{b}" for a, b in pairs], parse_math=False)
         ax.set(ylabel="Mean connectivity")
-        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        legend_beside(ax)

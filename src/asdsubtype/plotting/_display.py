@@ -76,25 +76,24 @@ def as_text(name: str) -> str:
     return name.replace("$", r"\$")
 
 
+def legend_beside(ax: Axes, **options: Any) -> None:
+    """Put the legend to the right of the axes, where it hides nothing."""
+    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1), **options)
+
+
 def legend_of_groups(ax: Axes, groups: Any) -> None:
     """Name the colours of the groups from 0, beside the axes."""
     for group in sorted(set(groups) - {-1}):
         ax.fill([], [], color=colour_of(group), label=f"Group {group}")
-        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-
-
-def step_with(estimator: Any, attribute: str, remedy: str) -> Any:
-    """Give the first of a Pipeline's steps that has `attribute`, or else as `fitted_with` does."""
-    steps = [step for _, step in getattr(estimator, "steps", ()) if hasattr(step, attribute)]
-    return fitted_with(steps[0] if steps else estimator, attribute, remedy)
+        legend_beside(ax)
 
 
 def fitted_with(estimator: Any, attribute: str, remedy: str) -> Any:
-    """Give the estimator, or a Pipeline's or Study's last step. It must have `attribute`."""
-    estimator = final_step(
-        estimator if hasattr(estimator, "fit") else getattr(estimator, "model", estimator)
-    )
-    check_is_fitted(estimator)
-    if getattr(estimator, attribute, None) is None:
-        raise ValueError(f"This {type(estimator).__name__} has no {attribute} to plot. {remedy}")
-    return estimator
+    """Give the estimator, or the step of a Pipeline or Study, that has `attribute`."""
+    estimator = estimator if hasattr(estimator, "fit") else getattr(estimator, "model", estimator)
+    steps = [step for _, step in getattr(estimator, "steps", ()) if hasattr(step, attribute)]
+    fitted = steps[-1] if steps else final_step(estimator)
+    check_is_fitted(fitted)
+    if getattr(fitted, attribute, None) is None:
+        raise ValueError(f"This {type(fitted).__name__} has no {attribute} to plot. {remedy}")
+    return fitted

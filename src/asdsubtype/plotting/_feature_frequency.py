@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import check_count
-from asdsubtype.plotting._display import Axes, Display, colour_of, step_with
+from asdsubtype.plotting._display import Axes, Display, colour_of, fitted_with, legend_beside
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -42,7 +42,7 @@ class FeatureFrequencyDisplay(Display):
     ) -> Self:
         """Count the selected clauses of a ConjunctiveClauseEA or, if there are none, all."""
         check_count("n_features", n_features, 1)
-        clauses = step_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.").clauses_
+        clauses = fitted_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.").clauses_
         title = (
             "Selected clauses" if clauses["selected"].any() else "All clauses (none is selected)"
         )
@@ -64,4 +64,4 @@ class FeatureFrequencyDisplay(Display):
         ax.locator_params(axis="x", integer=True)
         ax.set(xlabel=self.title)
         if self.bars_:
-            ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+            legend_beside(ax)

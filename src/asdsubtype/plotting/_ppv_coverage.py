@@ -5,7 +5,14 @@ from typing import Any, Self
 
 import pandas as pd
 
-from asdsubtype.plotting._display import MARKERS, Axes, Display, colour_of, step_with
+from asdsubtype.plotting._display import (
+    MARKERS,
+    Axes,
+    Display,
+    colour_of,
+    fitted_with,
+    legend_beside,
+)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -37,7 +44,7 @@ class PpvCoverageDisplay(Display):
     @classmethod
     def from_estimator(cls, estimator: Any, *, ax: "Axes | None" = None) -> Self:
         """Plot a fitted :class:`~asdsubtype.ConjunctiveClauseEA`."""
-        model = step_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.")
+        model = fitted_with(estimator, "clauses_", "Fit ConjunctiveClauseEA.")
         return cls(clauses=model.clauses_).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
@@ -56,6 +63,4 @@ class PpvCoverageDisplay(Display):
         )
         ax.set(xlim=(0, 1.04), ylim=(0, 1.04))
         if self.points_:
-            ax.legend(
-                frameon=False, title="Filled: selected", loc="upper left", bbox_to_anchor=(1, 1)
-            )
+            legend_beside(ax, title="Filled: selected")

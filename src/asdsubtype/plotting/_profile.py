@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import check_choice
-from asdsubtype.plotting._display import MARKERS, Axes, Display, style_of
+from asdsubtype.plotting._display import MARKERS, Axes, Display, legend_beside, style_of
 
 # More names than this do not fit side by side.
 MOST_LEVEL_LETTERS = 50
@@ -118,4 +118,4 @@ class ProfileDisplay(Display):
         if self.lines_ and is_radar:
             ax.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)
         elif self.lines_:
-            ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+            legend_beside(ax)

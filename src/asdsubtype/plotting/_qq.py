@@ -9,7 +9,15 @@ from scipy.special import ndtr, ndtri
 
 from asdsubtype._core import check_aligned, encode_labels
 from asdsubtype.normative import as_deviations
-from asdsubtype.plotting._display import COLOURS, GREY, Axes, Display, as_text, colour_of
+from asdsubtype.plotting._display import (
+    COLOURS,
+    GREY,
+    Axes,
+    Display,
+    as_text,
+    colour_of,
+    legend_beside,
+)
 
 # An even sample of the responses shows their shape as well as all of them do.
 MOST_VALUES, N_POINTS = 2_000_000, 101
@@ -73,4 +81,4 @@ class QQDisplay(Display):
             )
         ax.set(xlabel="Expected z", ylabel="Observed z")
         if is_few and len(self.quantiles) > 1:
-            ax.legend(frameon=False, title="Site", loc="upper left", bbox_to_anchor=(1, 1))
+            legend_beside(ax, title="Site")

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from asdsubtype._core import Floats, Ints, check_choice
-from asdsubtype.plotting._display import Axes, Display, colour_of, fitted_with
+from asdsubtype.plotting._display import Axes, Display, colour_of, fitted_with, legend_beside
 
 FEWEST_BINS, MOST_BINS = 12, 50
 
@@ -92,4 +92,4 @@ class SeparationDisplay(Display):
         ax.set(xlabel="Place on the axis between the two centres", ylabel="Participants")
         ax.set_ylim(0, 1.05 * max(below.max(), 1))
         if self.labels is not None:
-            ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+            legend_beside(ax)

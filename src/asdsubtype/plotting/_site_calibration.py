@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asdsubtype._core import input_of
-from asdsubtype.plotting._display import GREY, Axes, Display, colour_of, step_with
+from asdsubtype.plotting._display import GREY, Axes, Display, colour_of, fitted_with, legend_beside
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -39,7 +39,7 @@ class SiteCalibrationDisplay(Display):
     @classmethod
     def from_estimator(cls, estimator: Any, X: Any, *, ax: "Axes | None" = None) -> Self:
         """Plot a :class:`~asdsubtype.NormativeDeviation` on controls that it was not fitted to."""
-        model = step_with(estimator, "fitted_", "Fit NormativeDeviation.")
+        model = fitted_with(estimator, "fitted_", "Fit NormativeDeviation.")
         return cls(evaluation=model.evaluate(input_of(model, estimator, X), by_site=True)).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
@@ -56,4 +56,4 @@ class SiteCalibrationDisplay(Display):
         names = [f"{site} ({n})" for site, n in sites["n"].max().items()]
         ax.set_xticks(places, names, rotation=90, parse_math=False)
         ax.set(xlabel="Site (participants)", ylabel="z")
-        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        legend_beside(ax)

@@ -6,8 +6,16 @@ from typing import Any, Self
 
 import pandas as pd
 
-from asdsubtype.plotting._display import MARKERS, Axes, Display, as_text, colour_of, fitted_with
-from asdsubtype.plotting._trial_estimates import pool_names
+from asdsubtype.plotting._display import (
+    MARKERS,
+    Axes,
+    Display,
+    as_text,
+    colour_of,
+    fitted_with,
+    legend_beside,
+)
+from asdsubtype.plotting._trial_names import pool_names
 
 OUTCOMES = {"bernoulli": "Share correct", "lognormal": "Geometric mean", "gaussian": "Mean"}
 
@@ -81,4 +89,4 @@ class TrialCurveDisplay(Display):
             )
             ax.set_xlabel(str(curve.index.name), parse_math=False)
         ax.set_ylabel(self.label)
-        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        legend_beside(ax)

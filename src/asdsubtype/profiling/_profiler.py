@@ -1,8 +1,7 @@
-"""Everything that needs the labels, behind one guard against circular tests."""
+"""The questions that can be asked of labels."""
 
-from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
-from typing import Any, Literal
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,26 +13,20 @@ from asdsubtype._core import (
     Variables,
     adjust_pvalues,
     as_list,
-    check_aligned,
     check_choice,
     check_count,
     check_fraction,
     encode_labels,
-    find_column,
     listing,
-    refuse_coded_levels,
-    refuse_repeated_ids,
 )
 from asdsubtype.evidence import ALPHA
 from asdsubtype.profiling import _anova, _external
 from asdsubtype.profiling._associations import associations, stronger_within
 from asdsubtype.profiling._circularity import CIRCULAR, is_circular
 from asdsubtype.profiling._describe import describe_groups
+from asdsubtype.profiling._labelled import CORRECTIONS, FEWEST_ROWS, Correction, LabelledCohort
 from asdsubtype.profiling._regression import membership_odds
 from asdsubtype.profiling._separability import separability
-
-Correction = Literal["holm", "bonferroni", "fdr"]
-FEWEST_ROWS = 5
 
 
 class SubtypeProfiler:
@@ -88,15 +81,8 @@ class SubtypeProfiler:
     ) -> None:
         self._table = Variables.of(data, check_codes)
         self._controls = None if controls is None else Variables.of(controls, check_codes)
-        given = _by_id(labels, self._table.data)
-        self._n_given, self.labels = len(given), given[given.notna() & ~given.isin([-1, "-1"])]
-        if self.labels.empty:
-            raise ValueError("No participant has a label. Give labels other than -1 or missing.")
-        if len({isinstance(label, str) for label in self.labels.unique()}) > 1:
-            raise ValueError("labels mixes text and numbers. Convert them to one or the other.")
-        if check_codes:
-            refuse_coded_levels(self.labels.rename("labels"))
-        (self.features,) = self._table.names(features)
+        self._cohort = LabelledCohort(self._table, labels, features)
+        self.labels, self.features = self._cohort.labels, self._cohort.features
 
     def profiles(
         self,
@@ -173,9 +159,11 @@ class SubtypeProfiler:
         if len(Y) < len(levels) + FEWEST_ROWS:
             raise ValueError(f"Too few rows: {len(Y)} have all of {listing(names)}.")
         table = _anova.mixed_anova(Y.to_numpy(), groups, {f: len(v) for f, v in layout.items()})
-        if len(levels) > 1 and any(is_circular(Y[name], Y[[]], self._scores) for name in names):
-            return table.assign(pvalue=np.nan, **self._counts(Y), note=CIRCULAR)
-        return table.assign(**self._counts(Y), note="")
+        if len(levels) > 1 and any(
+            is_circular(Y[name], Y[[]], self._cohort.scores) for name in names
+        ):
+            return table.assign(pvalue=np.nan, **self._cohort.counts(Y), note=CIRCULAR)
+        return table.assign(**self._cohort.counts(Y), note="")
 
     def compare(
         self,
@@ -220,7 +208,7 @@ class SubtypeProfiler:
 
         values = self._table.mixed(names, self.labels.index)
         others = self._table.mixed(adjusted, self.labels.index)
-        return self._test_each(
+        return self._cohort.test_each(
             values, others, test, ["kind", "strength"], correction, n_permutations
         )
 
@@ -257,17 +245,20 @@ class SubtypeProfiler:
         if not self.features:
             raise ValueError("features is empty, so there are no scores to compare subtypes with.")
         names, adjusted = self._table.names(outcomes, covariates)
-        resampler, rows = Resampler.from_random_state(random_state, n_jobs), self._scores.index
+        resampler, rows = (
+            Resampler.from_random_state(random_state, n_jobs),
+            self._cohort.scores.index,
+        )
 
         def test(values: pd.Series, others: pd.DataFrame) -> dict[str, Any]:
-            labels, scores = self.labels.loc[values.index], self._scores.loc[values.index]
+            labels, scores = self.labels.loc[values.index], self._cohort.scores.loc[values.index]
             return _external.beyond_scores(
                 values, labels, scores, others, resampler, n_permutations
             )
 
         values, others = self._table.numbers(names, rows), self._table.mixed(adjusted, rows)
         columns = ["r2_scores", "r2_subtypes", "r2_both", "gain"]
-        return self._test_each(values, others, test, columns, correction, n_permutations)
+        return self._cohort.test_each(values, others, test, columns, correction, n_permutations)
 
     def membership(
         self,
@@ -299,7 +290,7 @@ class SubtypeProfiler:
         if not tested:
             raise ValueError("predictors is empty. Name at least one column.")
         table = self._table.mixed(tested + adjusted, self.labels.index).dropna()
-        self._refuse_circular(table)
+        self._cohort.refuse_circular(table)
         labels = self.labels.loc[table.index]
         if labels.nunique() < 2:
             raise ValueError(
@@ -308,9 +299,10 @@ class SubtypeProfiler:
             )
         sizes = labels.value_counts().sort_index()
         reference = sizes.idxmax() if reference is None else reference
-        if reference not in sizes.index.tolist():
-            raise ValueError(f"reference must be one of {sizes.index.tolist()}; got {reference!r}.")
-        return membership_odds(labels, table, reference, confidence).assign(**self._counts(table))
+        check_choice("reference", reference, sizes.index.tolist())
+        return membership_odds(labels, table, reference, confidence).assign(
+            **self._cohort.counts(table)
+        )
 
     def separability(
         self,
@@ -343,13 +335,19 @@ class SubtypeProfiler:
         check_count("n_permutations", n_permutations, round(1 / ALPHA) - 1)
         table = self._table.mixed(self._table.names(measures)[0], self.labels.index)
         table = table.dropna(how="all" if impute else "any")
-        self._refuse_circular(table)
+        self._cohort.refuse_circular(table)
         resampler = Resampler.from_random_state(random_state, n_jobs)
         result = separability(table, self.labels.loc[table.index], resampler, n_permutations)
-        return pd.Series(result | self._counts(table))
+        return pd.Series(result | self._cohort.counts(table))
 
     def associations(
-        self, indices: Any, measures: Columns, *, covariates: Columns = (), confidence: float = 0.95
+        self,
+        indices: Any,
+        measures: Columns,
+        *,
+        covariates: Columns = (),
+        correction: Correction = "fdr",
+        confidence: float = 0.95,
     ) -> pd.DataFrame:
         """Correlate atypicality with symptoms or polygenic scores, overall and within subtypes.
 
@@ -365,6 +363,8 @@ class SubtypeProfiler:
             Numeric columns.
         covariates : list of str, default=()
             Numbers or categories to partial out of the ranks, such as site.
+        correction : {"holm", "bonferroni", "fdr"}, default="fdr"
+            As in :meth:`compare`.
         confidence : float, default=0.95
             The intervals' level.
 
@@ -372,14 +372,15 @@ class SubtypeProfiler:
         -------
         DataFrame
             By index, measure and group ("all", then each subtype): Spearman's `rho`, its interval
-            (`low`, `high`), `pvalue`, and `pvalue_fdr`. Under 10 participants give NaN.
+            (`low`, `high`), `pvalue`, and `pvalue_adjusted`. Under 10 participants give NaN.
         """
         check_fraction("confidence", confidence)
+        check_choice("correction", correction, CORRECTIONS)
         names, adjusted = self._table.names(measures, covariates)
         values = self._table.numbers(names, self.labels.index)
         others = self._table.mixed(adjusted, self.labels.index)
-        table = associations(self._indices(indices), values, others, self.labels, confidence)
-        return table.assign(pvalue_fdr=adjust_pvalues(table["pvalue"], "fdr"))
+        table = associations(self._cohort.indices(indices), values, others, self.labels, confidence)
+        return table.assign(pvalue_adjusted=adjust_pvalues(table["pvalue"], correction))
 
     def stronger_within(
         self,
@@ -413,7 +414,7 @@ class SubtypeProfiler:
             `pvalue`. `pvalue_heterogeneity`, which is not adjusted, tests only whether the
             subtypes' correlations differ from each other.
         """
-        indices = self._indices(index)
+        indices = self._cohort.indices(index)
         if indices.shape[1] != 1:
             raise ValueError(f"index must be one column; got {indices.shape[1]}. Choose one.")
         resampler = Resampler.from_random_state(random_state, n_jobs)
@@ -424,90 +425,7 @@ class SubtypeProfiler:
 
         values = self._table.numbers(self._table.names(measures)[0], self.labels.index)
         columns = ["rho_overall", "rho_within", "rho_chance", "pvalue_heterogeneity"]
-        return self._test_each(values, indices, test, columns, correction, n_permutations)
-
-    def _indices(self, indices: Any) -> pd.DataFrame:
-        data = self._table.data
-        if isinstance(indices, np.ndarray):
-            check_aligned(data, indices, "indices")
-            indices = pd.DataFrame(indices, data.index)
-        if not isinstance(indices, pd.Series | pd.DataFrame):
-            return self._table.numbers(self._table.names(indices)[0], self.labels.index)
-        table = Variables.of(pd.DataFrame(indices), check_codes=False)
-        if all(t.index.equals(pd.RangeIndex(len(t))) for t in (data, indices)):
-            check_aligned(data, indices, "indices")  # row numbers do not say who is who
-        if absent := self.labels.index[~self.labels.index.isin(table.data.index)].tolist():
-            raise ValueError(
-                f"The indices lack {len(absent)} participants who have a label, such as "
-                f"{listing(absent, 3)}. Index them by the same IDs as data."
-            )
-        return table.numbers(table.data.columns.tolist(), self.labels.index)
-
-    def _refuse_circular(self, table: pd.DataFrame) -> None:
-        for name in table:
-            others = table.drop(columns=[name]).loc[table[name].notna()].dropna(axis=1)
-            if is_circular(table[name].dropna(), others, self._scores):
-                raise ValueError(f"Column {name!r} cannot predict membership: {CIRCULAR}.")
-
-    @cached_property
-    def _scores(self) -> pd.DataFrame:
-        return self._table.numbers(self.features, self.labels.index).dropna()
-
-    def _counts(self, used: pd.DataFrame | pd.Series) -> dict[str, int]:
-        return {"n": len(used), "n_left_out": self._n_given - len(used)}
-
-    def _test_each(
-        self,
-        variables: pd.DataFrame,
-        covariates: pd.DataFrame,
-        test: Callable[[pd.Series, pd.DataFrame], dict[str, Any]],
-        columns: list[str],
-        correction: Correction,
-        n_permutations: int,
-    ) -> pd.DataFrame:
-        check_choice("correction", correction, ["holm", "bonferroni", "fdr"])
-        # With fewer, no p-value could survive the correction.
-        check_count("n_permutations", n_permutations, max(1, round(variables.shape[1] / ALPHA) - 1))
-        covariates, rows = covariates.dropna(), []
-        for name in variables:
-            values = variables[name].loc[covariates.index].dropna()
-            if len(values) < FEWEST_ROWS:
-                result: dict[str, Any] = {"note": "too few participants have it"}
-            elif self.labels.loc[values.index].nunique() < 2:
-                result = {"note": "those who have it are all in one group"}
-            else:
-                result = test(values, covariates.loc[values.index])
-                if is_circular(values, covariates, self._scores):
-                    result |= {"pvalue": np.nan, "note": CIRCULAR}
-            rows.append(result | self._counts(values))
-        table = pd.DataFrame(
-            rows,
-            index=variables.columns.rename("variable"),
-            columns=[*columns, "pvalue", "pvalue_adjusted", "n", "n_left_out", "note"],
-        )
-        return table.assign(pvalue_adjusted=adjust_pvalues(table["pvalue"], correction))
-
-
-def _by_id(labels: Any, data: pd.DataFrame) -> pd.Series:
-    index = data.index
-    if isinstance(labels, str):
-        return data[find_column(data, labels)].astype(object).infer_objects()
-    if not isinstance(labels, pd.Series | Mapping):
-        if np.ndim(labels) != 1:
-            raise ValueError(f"labels must hold one label per row; got shape {np.shape(labels)}.")
-        check_aligned(index, labels, "labels")
-        return pd.Series(list(labels), index)
-    labels = pd.Series(labels)
-    refuse_repeated_ids(labels.index)
-    # Row numbers from 0 are what pd.Series(array) gets by default, and say nothing of who is who.
-    is_bare = labels.name is None and labels.index.equals(pd.RangeIndex(len(labels)))
-    if not labels.index.isin(index).all() or (is_bare and not labels.index.equals(index)):
-        raise ValueError(
-            f"labels is indexed by {listing(labels.index.tolist(), 3)}, which are not the IDs of "
-            f"data ({listing(index.tolist(), 3)}). Index it by ID, or give an array in the order "
-            "of the rows."
-        )
-    return labels.astype(object).infer_objects()
+        return self._cohort.test_each(values, indices, test, columns, correction, n_permutations)
 
 
 def _deviances(

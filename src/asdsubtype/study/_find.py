@@ -1,7 +1,7 @@
 """The whole analysis in one call."""
 
 from collections.abc import Hashable
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
@@ -10,7 +10,6 @@ from asdsubtype._core import (
     Columns,
     Seed,
     Variables,
-    check_choice,
     final_step,
     find_column,
     plain,
@@ -23,7 +22,7 @@ from asdsubtype.study._participants import OTHER_GROUP, is_case
 from asdsubtype.study._plan import Plan
 from asdsubtype.study._study import Study
 from asdsubtype.study.auditing._audit import findings
-from asdsubtype.study.auditing._cell_checks import ERROR, Cohort
+from asdsubtype.study.auditing._cohort import ERROR, Cohort
 
 MOST_ERRORS_QUOTED = 3
 
@@ -40,7 +39,7 @@ def find_subtypes(
     random_state: Seed = None,
     *,
     site: Hashable | None = None,
-    missing: Literal["drop", "impute"] = "drop",
+    impute: bool = False,
     regress_out: Columns = (),
 ) -> Study:
     """Learn whether a cohort has subtypes, how many, and who is in which.
@@ -74,8 +73,8 @@ def find_subtypes(
     site : str, default=None
         The column of sites, which is also a nuisance variable. By default, one of those whose name
         says so.
-    missing : {"drop", "impute"}, default="drop"
-        "drop" sets aside, and counts, those who lack a score. "impute" keeps those who have at
+    impute : bool, default=False
+        By default, those who lack a score are set aside and counted. True keeps those who have at
         least half, and draws the rest as one population would have them.
     regress_out : list of str, default=()
         Columns whose linear effects are first removed from the scores. Subtypes that go with them
@@ -101,7 +100,6 @@ def find_subtypes(
             "group and case go together: name the column and the value in it that marks a case, "
             "or leave out both to analyse everyone."
         )
-    check_choice("missing", missing, ["drop", "impute"])
     check_codes = getattr(final_step(subtyper), "check_codes", True)
     variables = Variables(table, check_codes)
     features, nuisance, external = variables.names(features, nuisance, external)
@@ -129,7 +127,7 @@ def find_subtypes(
         site,
         nuisance,
         external,
-        missing == "impute",
+        bool(impute),
         check_codes,
     )
 

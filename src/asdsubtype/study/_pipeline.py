@@ -12,7 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from asdsubtype._core import Floats, Resampler, Seed, as_list, final_step, seed_unseeded
 from asdsubtype.evidence import BaseSubtyper, Evidence, SubtypeTest
 from asdsubtype.normative import NormativeDeviation, SpectralSubtypes
-from asdsubtype.study._preparation import CopulaImputer, CovariateRemover
+from asdsubtype.study._imputation import CopulaImputer
+from asdsubtype.study._preparation import CovariateRemover
 
 
 def norms_of(model: Any) -> NormativeDeviation | None:

@@ -25,6 +25,7 @@ from asdsubtype._core import (
 from asdsubtype.evidence import ALPHA, MIN_ROWS, BaseSubtyper, Evidence
 from asdsubtype.profiling import SubtypeProfiler
 from asdsubtype.study._files import csv_text, write_text
+from asdsubtype.study._nuisance import with_nuisance
 from asdsubtype.study._participants import OTHER_GROUP, Participants
 from asdsubtype.study._pipeline import compared_labels, evidence_of, seen_by
 from asdsubtype.study._plan import Plan
@@ -37,9 +38,7 @@ from asdsubtype.study.reporting._study_page import study_report
 
 # Cohen's "large", on the scale of a correlation.
 STRONG_ASSOCIATION = 0.5
-N_PERMUTATIONS, MOST_POWER_FEATURES, PATTERNS_TO_TELL_APART = 1999, 100, 5
-N_BANDS = 6
-GAPS = "pattern of missing scores"
+N_PERMUTATIONS, MOST_POWER_FEATURES = 1999, 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,25 +100,12 @@ class Study:
     ) -> "Study":
         """Compare a fitted model's groups with the nuisance and external variables."""
         inputs, subtyper = plan.inputs(data, participants.analysed), final_step(model)
-        scores, table, nuisance = inputs[plan.features], data.loc[inputs.index], plan.nuisance
-        if plan.site is not None:
-            table = table.astype({plan.site: "category"})
-        if scores.isna().any(axis=None):
-            patterns = np.unique(scores.isna(), axis=0, return_inverse=True)[1].ravel()
-            ranks = np.argsort(np.argsort(-np.bincount(patterns), kind="stable"))
-            table[GAPS], nuisance = (
-                ranks[patterns].clip(0, PATTERNS_TO_TELL_APART - 1),
-                [*nuisance, GAPS],
-            )
-        # Taking out a line leaves any curve, which only a test of bands can see.
-        for name in plan.covariates:
-            if table[name].dtype.kind in "iuf" and table[name].nunique() > 2:
-                bands = np.ceil(table[name].rank(pct=True) * N_BANDS).astype("category")
-                table[f"{name}, in bands"], nuisance = bands, [*nuisance, f"{name}, in bands"]
+        scores = inputs[plan.features]
+        table, nuisance = with_nuisance(data.loc[inputs.index], scores, plan)
         profiler = SubtypeProfiler(
             table, compared_labels(subtyper), plan.features, check_codes=False
         )
-        compared = (
+        of_nuisance, of_external = (
             profiler.compare(names, **_shuffling(names, resampler))
             for names in (nuisance, plan.external)
         )
@@ -131,8 +117,8 @@ class Study:
             participants,
             audit,
             scores,
-            next(compared),
-            next(compared),
+            of_nuisance,
+            of_external,
             model,
             plan,
             data,

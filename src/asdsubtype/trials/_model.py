@@ -1,8 +1,6 @@
 """The estimator."""
 
 from collections.abc import Hashable, Iterable
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -23,16 +21,17 @@ from asdsubtype._core import (
     check_count,
     find_column,
     fit_method,
-    import_extra,
     warn,
 )
 from asdsubtype.trials import _posterior, _results
 from asdsubtype.trials._alone import fit_alone
+from asdsubtype.trials._arviz import to_arviz
+from asdsubtype.trials._columns import read_responses
 from asdsubtype.trials._loo import psis_loo
-from asdsubtype.trials._posterior import AXES, flattened, intervals
+from asdsubtype.trials._posterior import flattened, intervals
 from asdsubtype.trials._prediction import Forecast
 from asdsubtype.trials._priors import Priors
-from asdsubtype.trials._trials import Layout, Trials, read_outcome
+from asdsubtype.trials._trials import Layout, Trials
 from asdsubtype.trials.sampler._sampler import Data
 
 DRAWS_TO_AVERAGE, MOST_RETURNED = 4000, 250_000_000
@@ -291,7 +290,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
     def score(self, X: Any, y: Any) -> float:
         """Give the mean log predictive density of held-out trials, each taken on its own."""
         forecast = self._forecast(X, DRAWS_TO_AVERAGE)
-        blocks = forecast.log_likelihoods(read_outcome(X, y, forecast.family, self.check_codes))
+        blocks = forecast.log_likelihoods(read_responses(X, y, forecast.family, self.check_codes))
         total = sum(logsumexp(values, axis=1).sum() for _, values in blocks)
         return float(total / len(forecast.X) - np.log(forecast.n_draws))
 
@@ -313,7 +312,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         if len(X) != self.participants_["n_trials"].sum():
             raise ValueError("loo needs the trials of fit. For others, use score.")
         table = np.empty((len(forecast.X), 3))
-        for rows, values in forecast.log_likelihoods(read_outcome(X, y, forecast.family, False)):
+        for rows, values in forecast.log_likelihoods(read_responses(X, y, forecast.family, False)):
             table[rows] = psis_loo(values)
         return pd.DataFrame(table, getattr(X, "index", None), ["elpd", "p_loo", "pareto_k"])
 
@@ -328,23 +327,13 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
         """
         check_count("n_bins", n_bins, 2)
         forecast = self._forecast(X, DRAWS_TO_AVERAGE)
-        values = read_outcome(X, y, forecast.family, self.check_codes)
+        values = read_responses(X, y, forecast.family, self.check_codes)
         return _results.curves(forecast, X, values, by, n_bins, self._layout)
 
     def to_arviz(self) -> Any:
         """Give the posterior as ArviZ wants it: a DataTree, or an InferenceData before ArviZ 1."""
         check_is_fitted(self)
-        xarray = import_extra("xarray", "to_arviz")
-        n_chains, n_draws = self.posterior_["participant"].shape[:2]
-        names = {"pool": self.pools_, "term": self.terms_, "other_term": self.terms_}
-        names |= {"diagnosis": self.diagnoses_, "id": self.participants_.index}
-        coords = {axis: index.tolist() for axis, index in names.items()}
-        coords |= {"chain": list(range(n_chains)), "draw": list(range(n_draws))}
-        arrays = {k: (("chain", "draw", *AXES[k]), v) for k, v in self.posterior_.items() if v.size}
-        tree = xarray.DataTree.from_dict({"posterior": xarray.Dataset(arrays, coords)})
-        # Before version 1, ArviZ has a container of its own.
-        arviz = import_module("arviz") if find_spec("arviz") else None
-        return arviz.from_datatree(tree) if arviz and hasattr(arviz, "from_datatree") else tree
+        return to_arviz(self.posterior_, self._layout)
 
     def verdict(self) -> str:
         """Say in words what was fitted, and whether the chains converged."""

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.special import expit
 
 from asdsubtype._core import Floats, Ints, Levels, find_column, listing, require_frame
+from asdsubtype.trials._columns import coded, per_participant, read_diagnoses, with_column
 from asdsubtype.trials._posterior import Posterior, flattened
-from asdsubtype.trials._trials import Layout, coded, per_participant, read_diagnoses, with_column
+from asdsubtype.trials._trials import Layout
 
 CELLS_PER_BLOCK = 2**20
 
@@ -69,8 +70,7 @@ class Forecast:
             new[..., 0] += draws["diagnosis_effect"] @ (flags - 0.5).T
             coefficients[:, is_new] = new + draws["population_mean"][:, pools]
             if layout.family != "bernoulli":
-                # The mean of a log-normal outcome over log-normal SDs is infinite: take their
-                # median.
+                # Over log-normal SDs, a log-normal outcome's mean is infinite: take their median.
                 noise = rng.standard_normal(shape) * (not for_averaging)
                 spread = np.exp(draws["residual_log_sd"][:, pools] * noise)
                 sds[:, is_new] = draws["residual_median"][:, pools] * spread

@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -27,27 +26,24 @@ from asdsubtype._core import (
     read_outcome,
     warn,
 )
-from asdsubtype.evidence import ALPHA, MIN_ROWS, REQUIREMENTS, Requirement, SubtypeOutputMixin
+from asdsubtype.evidence import MIN_ROWS, REQUIREMENTS, Requirement, SubtypeOutputMixin
 from asdsubtype.forest._encoding import TableInputMixin
-from asdsubtype.forest._estimators import ClassWeight
-from asdsubtype.forest._missing import sparse_enough
-from asdsubtype.forest.communities import _graphs
-from asdsubtype.forest.communities._checking import IMPUTATION_TREES, ModelTest, Splits, Task
+from asdsubtype.forest._filter import sparse_enough
+from asdsubtype.forest.communities._checking import ModelTest, missingness_pvalues
 from asdsubtype.forest.communities._gate import gate
+from asdsubtype.forest.communities._links import DETECTORS, Links
 from asdsubtype.forest.communities._results import CommunityResultsMixin
-from asdsubtype.forest.communities._task import find_case, make_task
-from asdsubtype.forest.trees._forest import Table
-from asdsubtype.forest.trees._imputation import fill_at_random, impute_by_forests
-from asdsubtype.forest.trees._proximity import KINDS, MAX_DENSE_CELLS, Kind, Proximity
+from asdsubtype.forest.communities._splits import IMPUTATION_TREES, Splits
+from asdsubtype.forest.communities._task import Task, find_case, make_task
+from asdsubtype.forest.trees._imputation import impute_by_forests
+from asdsubtype.forest.trees._proximity import KINDS, MAX_DENSE_CELLS, Kind
+from asdsubtype.forest.trees._recipe import ClassWeight
+from asdsubtype.forest.trees._table import Table
 
-DETECTORS = {"leiden": _graphs.leiden, "infomap": _graphs.infomap_consensus}
-# A larger class is sampled, and its other members join the community that they are closest to.
-MAX_NODES = 1000
 # Rows times trees: about 2 GB.
 MAX_LEAVES = 40_000_000
 # Enough to estimate accuracy, if the splits do not also supply the proximity.
 TREES_PER_SPLIT = 200
-NEIGHBOURS_IF_SPARSE = 100
 
 
 class RFProximityCommunities(
@@ -242,10 +238,11 @@ class RFProximityCommunities(
 
         with self._resampling() as resampler:
             task = make_task(self._table, outcome, groups, self.class_weight, resampler.rng("rows"))
-            self._check_model(task, outcome is not None, resampler)
+            pooled = self._check_model(task, outcome is not None, resampler)
             grown_on = self._filled(task.table, task.table)
-            self._forest = task.recipe.grow_in_blocks(grown_on, self.n_estimators, resampler)
-            self._own_leaves = interruptibly(self._forest.leaves, grown_on.columns)
+            forest = task.recipe.grow_in_blocks(grown_on, self.n_estimators, resampler)
+            leaves = interruptibly(forest.leaves, grown_on.columns)
+            self._links = Links(forest, leaves, self.proximity, pooled)
             classes = pd.Series("all", range(rows.size))
             if outcome is not None and outcome.classes is not None:
                 classes = pd.Series(outcome.classes[outcome.values])
@@ -261,10 +258,8 @@ class RFProximityCommunities(
     def transform(self, X: Any) -> Floats:
         """Give each subgroup's share of new participants' RF-GAP proximity to all subgroups."""
         table = self._encode(X, reset=False).table
-        leaves = self._forest.leaves(self._filled(self._table, self._view(table)).columns)
-        members = np.zeros((self._own_leaves.shape[1], self.n_clusters_))
-        members[: self._rows.size] = self.labels_[self._rows, None] == np.arange(self.n_clusters_)
-        shares = Proximity(self._forest, self._own_leaves, leaves, "rfgap").average(members)
+        leaves = self._links.forest.leaves(self._filled(self._table, self._view(table)).columns)
+        shares = self._links.closeness(np.arange(self._rows.size), self.labels_[self._rows], leaves)
         shares[~shares.any(axis=1)] = 1
         return shares / shares.sum(axis=1, keepdims=True)
 
@@ -282,15 +277,7 @@ class RFProximityCommunities(
     @property
     def proximity_(self) -> Any:
         check_is_fitted(self)
-        n, kept = len(self._data.index), self._rows.size
-        if n**2 <= MAX_DENSE_CELLS:
-            matrix = np.zeros((n, n))
-            matrix[np.ix_(self._rows, self._rows)] = self._weights(np.arange(kept))
-            return matrix
-        proximity = Proximity(self._forest, self._own_leaves, None, self.proximity)
-        links = proximity.sparse(NEIGHBOURS_IF_SPARSE)[:kept, :kept].tocoo()
-        spread = csr_array((links.data, (self._rows[links.row], self._rows[links.col])), (n, n))
-        return (spread + spread.T) / 2
+        return self._links.matrix(self._rows, len(self._data.index))
 
     def _check_parameters(self, n: int) -> None:
         for name, least in (
@@ -323,32 +310,29 @@ class RFProximityCommunities(
             return table
         return impute_by_forests(training, table, IMPUTATION_TREES, Resampler(self.seed_))
 
-    def _check_model(self, task: Task, is_supervised: bool, resampler: Resampler) -> None:
-        def test(table: Table, name: str) -> ModelTest:
-            return ModelTest.run(replace(task, table=table), self.n_permutations, resampler, name)
-
-        table, classes = task.table, task.outcome.classes
-        model = test(self._filled(table, table), "permutations")
+    def _check_model(self, task: Task, is_supervised: bool, resampler: Resampler) -> Floats | None:
+        """Store the model's tests and scores. Give the proximity over the splits, if pooled."""
+        classes, filled = task.outcome.classes, self._filled(task.table, task.table)
+        test = ModelTest.run(
+            replace(task, table=filled), self.n_permutations, resampler, "permutations"
+        )
         self.model_score_, self.model_pvalue_, self.null_scores_ = (
-            model.skill,
-            model.pvalue,
-            model.null,
+            test.skill,
+            test.pvalue,
+            test.null,
         )
         self._score_name = "R-squared" if classes is None else "AUC"
-        self.missingness_pvalue_ = self.values_pvalue_ = None
-        if is_supervised and table.missing.any():
-            gaps = table.missing[table.missing.any(axis=1)].astype(np.float32)
-            self.missingness_pvalue_ = test(Table(gaps, np.zeros(len(gaps), bool)), "gaps").pvalue
-            if self.missingness_pvalue_ <= ALPHA:
-                self.values_pvalue_ = test(
-                    fill_at_random(table, resampler.rng("fill")), "values"
-                ).pvalue
+        self.missingness_pvalue_, self.values_pvalue_ = (
+            missingness_pvalues(task, self.n_permutations, resampler)
+            if is_supervised
+            else (None, None)
+        )
 
         case = find_case(task.outcome, self.case)
         self.case_ = None if classes is None else classes.tolist()[case]
         n_trees = self.n_estimators if self.pool_splits else min(self.n_estimators, TREES_PER_SPLIT)
         splits = Splits(n_trees, case, self.impute, pool_proximity=self.pool_splits)
-        self.performance_, by_subject, self._pooled = splits.run(task, self.n_splits, resampler)
+        self.performance_, by_subject, pooled = splits.run(task, self.n_splits, resampler)
         self.null_performance_ = None
         if self.pool_splits:
             nulls = replace(splits, shuffle=True, pool_proximity=False)
@@ -356,25 +340,7 @@ class RFProximityCommunities(
         name = "absolute_error" if classes is None else "accuracy"
         self.subject_accuracy_ = pd.Series(np.nan, self._data.index, name=name)
         self.subject_accuracy_.iloc[self._rows] = by_subject[: self._rows.size]
-
-    def _weights(self, rows: Ints) -> Floats:
-        if self._pooled is not None:
-            return self._pooled[np.ix_(rows, rows)]
-        block = Proximity(self._forest, self._own_leaves, None, self.proximity).dense(rows, rows)
-        return (block + block.T) / 2
-
-    def _communities(self, members: Ints, rng: np.random.Generator) -> Ints:
-        nodes = np.sort(rng.permutation(members)[:MAX_NODES])
-        found = DETECTORS[self.community](self._weights(nodes), rng)
-        if nodes.size == members.size:
-            return found
-        belongs = np.zeros((self._own_leaves.shape[1], found.max() + 1))
-        belongs[nodes, found] = 1
-        labels = (
-            Proximity(self._forest, self._own_leaves, None, "rfgap").average(belongs).argmax(axis=1)
-        )
-        labels[nodes] = found
-        return labels[members]
+        return pooled
 
     def _find_subgroups(
         self, task: Task, classes: pd.Series, groups: Ints | None, resampler: Resampler
@@ -384,7 +350,7 @@ class RFProximityCommunities(
         if self.require is not None and len(names) > MIN_ROWS:
             rng = resampler.rng("importance")
             errors = interruptibly(
-                self._forest.shuffled_errors,
+                self._links.forest.shuffled_errors,
                 self._filled(task.table, task.table),
                 task.outcome.targets,
                 rng,
@@ -396,7 +362,9 @@ class RFProximityCommunities(
         codes, class_names = encode_labels(classes, "y")
         for code, name in enumerate(class_names.tolist()):
             members = np.flatnonzero(codes == code)
-            found = kept = interruptibly(self._communities, members, resampler.rng(str(name)))
+            found = kept = interruptibly(
+                self._links.communities, members, self.community, resampler.rng(str(name))
+            )
             if self.require is not None:
                 table, families = (
                     self._table.take(members),

@@ -3,16 +3,10 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from asdsubtype._core import (
-    Ints,
-    Resampler,
-    are_sites,
-    group_means,
-    z_scores,
-)
+from asdsubtype._core import Ints, Resampler, are_sites, group_means, z_scores
 from asdsubtype.evidence import MIN_ROWS, Evidence, Examination, Requirement
-from asdsubtype.forest.trees._forest import Table
 from asdsubtype.forest.trees._imputation import fill_at_random, typical_values
+from asdsubtype.forest.trees._table import Table
 
 # Noise columns blur a gap, so only the better half is tested, but never fewer than this. Keeping
 # less than half, or choosing among more columns than rows, would let the choice itself make a gap.

@@ -1,21 +1,66 @@
 """Set up what the forests of a community analysis are to learn."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Ints, Levels, Outcome, plain
-from asdsubtype.forest._estimators import ClassWeight, make_recipe
-from asdsubtype.forest.communities._checking import Task
-from asdsubtype.forest.trees._forest import Table
+from asdsubtype._core import Ints, Levels, Outcome, Shuffler, plain
+from asdsubtype.forest.trees._recipe import ClassWeight, Recipe, make_recipe
+from asdsubtype.forest.trees._table import Table
 
+TRAINING_SHARE = 0.6
 # One to train on, and two to test.
 FEWEST_IN_CLASS = 3
 # Regression leaves of one would link almost no one.
 REGRESSION_LEAF = 5
 CONTROL_NAMES = ("0", "0.0", "false", "no", "control", "controls", "td", "tc", "hc", "typical")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A table, an outcome, and how to grow trees for it."""
+
+    table: Table
+    outcome: Outcome
+    recipe: Recipe
+    groups: Ints | None
+
+    def rearranged(self, rows: Ints, *, with_features: bool) -> "Task":
+        """Take the outcome from other rows; or, `with_features`, keep just those rows."""
+        weights = None if self.recipe.weights is None else self.recipe.weights[rows]
+        outcome = replace(self.outcome, values=self.outcome.values[rows])
+        task = replace(
+            self,
+            outcome=outcome,
+            recipe=replace(self.recipe, targets=outcome.targets, weights=weights),
+        )
+        if not with_features:
+            return task
+        groups = None if self.groups is None else self.groups[rows]
+        recipe = replace(task.recipe, units=self.recipe.units[rows])
+        return Task(self.table.take(rows), outcome, recipe, groups)
+
+    def shuffled(self, rng: np.random.Generator) -> "Task":
+        """Break the link between features and outcome, keeping that between relatives."""
+        order = Shuffler(self.outcome.values, self.groups).draw(1, rng)[0]
+        return self.rearranged(order, with_features=False)
+
+    def split(self, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """Choose training and test rows: 60% of each class, with every group on one side."""
+        _, first, units = np.unique(self.recipe.units, return_index=True, return_inverse=True)
+        strata = np.zeros(first.size, int)
+        if self.outcome.classes is not None:  # a group with several classes is of a stratum apart
+            mixed = np.bincount(units, self.outcome.values != self.outcome.values[first][units]) > 0
+            strata = np.where(mixed, -1, self.outcome.values[first])
+        trains = np.zeros(first.size, bool)
+        for stratum in np.unique(strata):
+            members = rng.permutation(np.flatnonzero(strata == stratum))
+            trains[members[: max(1, int(TRAINING_SHARE * members.size + 1e-9))]] = True
+        if trains.all():
+            trains[rng.integers(trains.size)] = False
+        return np.flatnonzero(trains[units]), np.flatnonzero(~trains[units])
 
 
 def find_case(outcome: Outcome, case: Any) -> int:

@@ -1,11 +1,14 @@
 """Fill the gaps in a forest's table."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import starmap
 
 import numpy as np
 
-from asdsubtype._core import Floats, Ints, Resampler
-from asdsubtype.forest.trees._forest import Recipe, Table
+from asdsubtype._core import Bools, Floats, Resampler, in_parallel
+from asdsubtype.forest.trees._recipe import Recipe
+from asdsubtype.forest.trees._table import Table
 
 # As for any regression forest: leaves of one would copy single donors.
 MIN_LEAF = 5
@@ -29,25 +32,44 @@ def impute_by_forests(training: Table, new: Table, n_trees: int, resampler: Resa
     source, queries = (
         replace(t, columns=np.where(t.missing, typical, t.columns)) for t in (training, new)
     )
-    (p, n), filled = training.columns.shape, queries.columns.copy()
-    for j in np.flatnonzero(new.missing.any(axis=1) & ~training.missing.all(axis=1) & (p > 1)):
-        column, known = source.columns[j], np.flatnonzero(~training.missing[j])
-        levels = np.unique(column) if training.is_category[j] else None
-        targets = column[None] if levels is None else column == levels[:, None]
-        recipe = Recipe(targets.astype(float), max(1, round((p - 1) / 3)), MIN_LEAF, np.arange(n))
-        others, rng = np.delete(np.arange(p), j), resampler.rng("imputation", int(j))
-        forest = recipe.grow(source, known, others, size=n_trees, rng=rng)
-        outputs = forest.average(forest.leaves(queries.columns[:, new.missing[j]]))
-        filled[j, new.missing[j]] = outputs[0] if levels is None else levels[outputs.argmax(axis=0)]
+    filled, is_learnable = queries.columns.copy(), ~training.missing.all(axis=1)
+    wanted = np.flatnonzero(new.missing.any(axis=1) & is_learnable & (len(filled) > 1)).tolist()
+    calls = (
+        (
+            source,
+            j,
+            ~training.missing[j],
+            queries.columns[:, new.missing[j]],
+            n_trees,
+            resampler.rng("imputation", j),
+        )
+        for j in wanted
+    )
+    # The paper's protocol imputes thousands of times, too briefly to pay for starting workers.
+    run = starmap if resampler.n_jobs is None else partial(in_parallel, n_jobs=resampler.n_jobs)
+    for j, values in zip(wanted, run(_predicted, calls), strict=True):
+        filled[j, new.missing[j]] = values
     return replace(new, columns=filled)
 
 
-def fill_at_random(
-    table: Table, rng: np.random.Generator, rows: Ints | slice = slice(None)
-) -> Table:
-    """Give some rows, each gap filled from a random one of them: that adds no structure."""
-    columns, missing = table.columns[:, rows].copy(), table.missing[:, rows]
+def _predicted(
+    source: Table, j: int, is_known: Bools, queries: Floats, n_trees: int, rng: np.random.Generator
+) -> Floats:
+    """Learn column `j` from the others, and predict it for `queries`."""
+    (p, n), column = source.columns.shape, source.columns[j]
+    levels = np.unique(column) if source.is_category[j] else None
+    targets = column[None] if levels is None else column == levels[:, None]
+    recipe = Recipe(targets.astype(float), max(1, round((p - 1) / 3)), MIN_LEAF, np.arange(n))
+    others = np.delete(np.arange(p), j)
+    forest = recipe.grow(source, np.flatnonzero(is_known), others, size=n_trees, rng=rng)
+    outputs = forest.average(forest.leaves(queries))
+    return outputs[0] if levels is None else levels[outputs.argmax(axis=0)]
+
+
+def fill_at_random(table: Table, rng: np.random.Generator) -> Table:
+    """Fill each gap from a random row, which adds no structure."""
+    columns, missing = table.columns.copy(), table.missing
     for j in np.flatnonzero(missing.any(axis=1)):
         donors = columns[j, ~missing[j]]
         columns[j, missing[j]] = rng.choice(donors, missing[j].sum()) if donors.size else 0
-    return replace(table, columns=np.ascontiguousarray(columns))
+    return replace(table, columns=columns)

@@ -109,6 +109,17 @@ class Output:
             _insert(table, maps.covariates, maps.table.columns, maps.covariate_places)
         return table if maps.is_frame else table.to_numpy()
 
+    def remembering(self, is_fitted: Any, has_site: bool) -> Any:
+        """Give the table, with a note of the covariates behind it."""
+        maps, fitted = self.maps, np.flatnonzero(is_fitted)
+        covariates = maps.covariates
+        witnesses: Ints = np.unique(fitted[[0, fitted.size // 2, -1]]) if fitted.size else fitted
+        if self._passthrough:
+            witnesses = maps.response_places[witnesses]
+        elif not maps.is_frame:  # their numbers now mean other columns
+            covariates = covariates.add_prefix("input column ")
+        return _provenance.remembering(self.table(), covariates, has_site, witnesses)
+
 
 def _is_numeric(table: pd.DataFrame) -> bool:
     return all(dtype.kind in "biuf" for dtype in table.dtypes)

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import chdtri
 
-from asdsubtype._core import Bools, Floats, Ints, basis
-from asdsubtype.normative.maps._maps import spans
+from asdsubtype._core import Bools, Floats, Ints, Progress, basis, in_parallel, share
+from asdsubtype.normative.maps._maps import Maps, spans
 from asdsubtype.normative.regression._covariance import FullRank, LowRank
 from asdsubtype.normative.regression._design import Design
 from asdsubtype.normative.regression._grid import Grid, GridFit
@@ -46,6 +46,16 @@ class Fitter:
         self.shares = np.bincount(self.design.sites) / len(self.design)
         self._complete = self._grid(self.design)
         self._noise_terms = basis(np.hstack([self.design.linear, self.design.curves[:, :1]]))
+
+    def fit_all(
+        self, maps: Maps, rows: Bools, n_jobs: int | None, progress: Progress
+    ) -> Iterator[tuple[slice, tuple[Norm, Floats]]]:
+        """Yield each block of responses, with its fit to the reference `rows`."""
+        blocks, shared = list(maps.blocks(len(self.design), self.is_full_grid)), share(self)
+        calls = ((shared, maps.values(block).T.compress(rows, 1)) for block in blocks)
+        sizes = [block.stop - block.start for block in blocks]
+        fits = progress.track(in_parallel(Fitter.fit, calls, n_jobs), sizes, "responses")
+        return zip(blocks, fits, strict=True)
 
     def fit(self, Y: Floats) -> tuple[Norm, Floats]:
         """Fit (n_responses, n) values with NaN. Also give their leave-one-out z."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from asdsubtype._core import Columns, as_list, find_column, refuse_repeated_columns, require_frame
 from asdsubtype.study.auditing import _cell_checks, _design_checks
-from asdsubtype.study.auditing._cell_checks import SEVERITIES, Cohort
+from asdsubtype.study.auditing._cohort import SEVERITIES, Cohort
 
 CHECKS = (
     _cell_checks.repeated_ids,

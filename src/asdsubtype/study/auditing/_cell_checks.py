@@ -1,103 +1,27 @@
 """The audit's checks of what the cells hold. Each yields (severity, column, message)."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from asdsubtype._core import (
     CATEGORY_NAMES,
-    check_scores,
     listing,
-    looks_numeric,
     plain,
-    refuse_missing_codes,
-    refuse_non_numeric,
     refuse_repeated_ids,
 )
-
-SEVERITIES = ERROR, WARNING, NOTE = "error", "warning", "note"
-Findings: TypeAlias = Iterator[tuple[str, Any, str]]
+from asdsubtype.study.auditing._cohort import ERROR, FEWEST_ROWS, NOTE, WARNING, Cohort, Findings
 
 ID_NAMES = re.compile(
     r"(?<![a-z])(id|subject|subjectkey|participant|unnamed|index|case no)(?![a-z])"
 )
 UNNAMED = re.compile(r"unnamed(:| column) \d+")
 LARGEST_EXACT = 2.0**53
-FEWEST_ROWS = 20  # fewer are distinct, in order or far apart by chance
 # A value is out of all proportion this many of the others' ranges beyond them.
 RANGES_FOR_OUTLIER = 3
 # So many continuous scores are never all equal in two people.
 COLUMNS_FOR_COPY, MOST_REPEATS = 8, 0.25
-
-
-@dataclass(frozen=True)
-class Cohort:
-    """A table under audit.
-
-    Attributes
-    ----------
-    numbers : DataFrame
-        The features that are numeric and free of codes, by row number.
-    refusals : dict of {check: {column: message}}
-        Why the others are not.
-    """
-
-    table: pd.DataFrame
-    features: list[Any]
-    numbers: pd.DataFrame
-    refusals: dict[str, dict[Any, str]]
-    groups: pd.Series | None
-    sites: pd.Series | None
-
-    @classmethod
-    def of(
-        cls,
-        table: pd.DataFrame,
-        features: list[Any] | None,
-        groups: pd.Series | None,
-        sites: pd.Series | None,
-        check_codes: bool,
-    ) -> "Cohort":
-        """Sort the features into those that can be examined further and those that cannot."""
-        if features is None:
-            roles = [column.name for column in (groups, sites) if column is not None]
-            features = [
-                name
-                for name, column in table.drop(columns=roles).items()
-                if column.dtype.kind in "iuf"
-                or (
-                    column.dtype.kind == "O"
-                    and not isinstance(column.dtype, pd.CategoricalDtype)
-                    and looks_numeric(column.dropna().drop_duplicates())
-                )
-            ]
-        refusals: dict[str, dict[Any, str]] = {"text": {}, "codes": {}}
-        _collect(table[features], refusals, check_codes)
-        clean = table[features].drop(columns=[*refusals["text"], *refusals["codes"]])
-        numbers = pd.DataFrame(clean.to_numpy(float, na_value=np.nan), columns=clean.columns)
-        numbered = (None if c is None else c.reset_index(drop=True) for c in (groups, sites))
-        return cls(table, features, numbers, refusals, *numbered)
-
-
-def _collect(table: pd.DataFrame, refusals: dict[str, dict[Any, str]], check_codes: bool) -> None:
-    """Find every column that the estimators would refuse, by halving: they name only the first."""
-    if not table.size:
-        return
-    kind = "text"
-    try:
-        refuse_non_numeric(table)
-        scores, kind = check_scores(table, allow_missing=True), "codes"
-        if check_codes:
-            refuse_missing_codes(scores)
-    except ValueError as error:
-        if (half := table.shape[1] // 2) == 0:
-            refusals[kind][table.columns[0]] = str(error)
-        for part in (table.iloc[:, :half], table.iloc[:, half:]) if half else ():
-            _collect(part, refusals, check_codes)
 
 
 def repeated_ids(cohort: Cohort) -> Findings:
@@ -110,15 +34,12 @@ def repeated_ids(cohort: Cohort) -> Findings:
     floats = cohort.table.select_dtypes(float).filter(regex=r"(?i)id|subject")
     for name, ids in [(index.name, index)] * (index.dtype.kind == "f") + list(floats.items()):
         if np.any(np.abs(ids) >= LARGEST_EXACT):
-            yield (
-                ERROR,
-                name,
-                (
-                    f"The IDs in {name or 'the index'!r} are too long for a float, and have been "
-                    "rounded. Read the file again with read_cohort(..., id=), which keeps them as "
-                    "text."
-                ),
+            message = (
+                f"The IDs in {name or 'the index'!r} are too long for a float, and have been "
+                "rounded. Read the file again with read_cohort(..., id=), which keeps them as "
+                "text."
             )
+            yield ERROR, name, message
 
 
 def damaged_layout(cohort: Cohort) -> Findings:
@@ -127,15 +48,12 @@ def damaged_layout(cohort: Cohort) -> Findings:
     while last and UNNAMED.fullmatch(plain(table.columns[last - 1])):
         last -= 1
     if last and (n_rows := table.iloc[:, last:].notna().any(axis=1).sum()):
-        yield (
-            ERROR,
-            table.columns[last],
-            (
-                f"{n_rows} rows have values beyond the last named column, in "
-                f"{table.columns[last]!r}. A separator inside unquoted text has shifted their "
-                "cells. Export the file again."
-            ),
+        message = (
+            f"{n_rows} rows have values beyond the last named column, in "
+            f"{table.columns[last]!r}. A separator inside unquoted text has shifted their "
+            "cells. Export the file again."
         )
+        yield ERROR, table.columns[last], message
     for name in table:
         if isinstance(name, str) and name != name.strip():
             yield NOTE, name, f"The name {name!r} has stray spaces. read_cohort removes them."
@@ -167,14 +85,11 @@ def identifiers(cohort: Cohort) -> Findings:
         if len(values) >= FEWEST_ROWS and values.is_unique:
             in_order = values.is_monotonic_increasing and values.diff().median() == 1
             if ID_NAMES.search(words) or in_order or np.ptp(values) + 1 == len(values):
-                yield (
-                    ERROR,
-                    name,
-                    (
-                        f"Column {name!r} numbers the participants, and IDs often follow site or "
-                        "diagnosis. Make it the index, or leave it out of the features."
-                    ),
+                message = (
+                    f"Column {name!r} numbers the participants, and IDs often follow site or "
+                    "diagnosis. Make it the index, or leave it out of the features."
                 )
+                yield ERROR, name, message
         elif CATEGORY_NAMES.search(words) and 1 < values.nunique() <= len(values) / 4:
             is_sure = CATEGORY_NAMES.sub("", words).strip() in ("", "id", "code", "no", "number")
             message = f"Column {name!r} seems to hold site codes. Give it as site=, or rename it."
@@ -199,25 +114,19 @@ def impossible_values(cohort: Cohort) -> Findings:
             ascending[[0, 1, counts[j] - 2, counts[j] - 1], j],
         )
         if least == 0 < ascending[counts[j] // 2, j] and "thickness" in plain(name):
-            yield (
-                WARNING,
-                name,
-                (
-                    f"Column {name!r} is 0 for {listing(ids[numbers[name] == 0].tolist())}, which "
-                    "marks a failed region. Read it with missing_values=0."
-                ),
+            message = (
+                f"Column {name!r} is 0 for {listing(ids[numbers[name] == 0].tolist())}, which "
+                "marks a failed region. Read it with missing_values=0."
             )
+            yield WARNING, name, message
         elif high > low and max(most - high, low - least) > RANGES_FOR_OUTLIER * (high - low):
             value = most if most - high > low - least else least
-            yield (
-                WARNING,
-                name,
-                (
-                    f"Column {name!r} is {value:g} for "
-                    f"{listing(ids[numbers[name] == value].tolist())}, and from {low:g} to "
-                    f"{high:g} for nearly all others. Check it against the source."
-                ),
+            message = (
+                f"Column {name!r} is {value:g} for "
+                f"{listing(ids[numbers[name] == value].tolist())}, and from {low:g} to "
+                f"{high:g} for nearly all others. Check it against the source."
             )
+            yield WARNING, name, message
 
 
 def repeated_rows(cohort: Cohort) -> Findings:
@@ -231,18 +140,12 @@ def repeated_rows(cohort: Cohort) -> Findings:
         return
     if np.sum(complete.nunique() > FEWEST_ROWS) >= COLUMNS_FOR_COPY:
         who = listing(cohort.table.index[complete.index[repeats]].tolist())
-        yield (
-            WARNING,
-            None,
-            f"{who} have every score in common with another row. Remove any copies.",
-        )
+        message = f"{who} have every score in common with another row. Remove any copies."
+        yield WARNING, None, message
     elif repeats.mean() > MOST_REPEATS:
-        yield (
-            NOTE,
-            None,
-            (
-                f"The {len(complete)} complete rows have only {np.sum(~repeats)} distinct patterns "
-                "of scores. The test allows for such ties, but has less power. Other tools may "
-                "split on them."
-            ),
+        message = (
+            f"The {len(complete)} complete rows have only {np.sum(~repeats)} distinct patterns "
+            "of scores. The test allows for such ties, but has less power. Other tools may "
+            "split on them."
         )
+        yield NOTE, None, message

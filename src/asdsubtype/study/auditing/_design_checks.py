@@ -7,10 +7,9 @@ import pandas as pd
 from scipy import stats
 
 from asdsubtype._core import Levels, basis, counted, listing, plain
-from asdsubtype.study.auditing._cell_checks import FEWEST_ROWS, NOTE, WARNING, Cohort, Findings
+from asdsubtype.study.auditing._cohort import FEWEST_ROWS, NOTE, WARNING, Cohort, Findings
 
-# A finding must be this unlikely by chance, over all that a check tries, and large enough to
-# matter.
+# A finding must be large enough to matter, and this unlikely by chance over all that is tried.
 LEVEL = 0.001
 DERIVED_R2, SAME_COLUMN, MOST_COLUMNS_TO_COMPARE = 0.95, 0.999, 2000
 LEAKING_GAP, SITE_SHARE, LOST_SHARE = 0.25, 0.15, 0.2
@@ -31,11 +30,10 @@ def derived_scores(cohort: Cohort) -> Findings:
     correlations = np.corrcoef(complete.to_numpy(), rowvar=False)
     copies = np.triu(np.abs(correlations) > SAME_COLUMN, 1)
     for j in np.flatnonzero(copies.any(axis=0)).tolist():
-        yield (
-            WARNING,
-            names[j],
-            f"Column {names[j]!r} repeats {names[int(copies[:, j].argmax())]!r}. Leave it out.",
+        message = (
+            f"Column {names[j]!r} repeats {names[int(copies[:, j].argmax())]!r}. Leave it out."
         )
+        yield WARNING, names[j], message
     kept = np.flatnonzero(~copies.any(axis=0))
     # Of a total and its parts each is explained by the rest, so name one and look again without it.
     while 1 < kept.size < n / 2:
@@ -47,15 +45,12 @@ def derived_scores(cohort: Cohort) -> Findings:
         parts = [
             names[kept[j]] for j in np.argsort(-weights)[:5] if j != worst and weights[j] > 0.1
         ]
-        yield (
-            WARNING,
-            names[kept[worst]],
-            (
-                f"Column {names[kept[worst]]!r} is {1 - unexplained[worst]:.0%} explained by "
-                f"{listing(parts) or 'the others'}. What is left of a total is often the test's "
-                "version, or rounding. Leave it out."
-            ),
+        message = (
+            f"Column {names[kept[worst]]!r} is {1 - unexplained[worst]:.0%} explained by "
+            f"{listing(parts) or 'the others'}. What is left of a total is often the test's "
+            "version, or rounding. Leave it out."
         )
+        yield WARNING, names[kept[worst]], message
         kept = np.delete(kept, worst)
 
 
@@ -71,26 +66,20 @@ def missing_by_site(cohort: Cohort) -> Findings:
             .index[(by_site.sum() == 0) & (chance < LEVEL / by_site.ngroups)]
             .tolist()
         ):
-            yield (
-                WARNING,
-                worst,
-                (
-                    f"Only {is_complete.sum()} of {len(is_complete)} rows have every score, and "
-                    f"they come from {np.sum(by_site.sum() > 0)} of {by_site.ngroups} sites: none "
-                    f"from {listing(lost)}. {worst!r} is missing most often, and could be "
-                    "left out."
-                ),
+            message = (
+                f"Only {is_complete.sum()} of {len(is_complete)} rows have every score, and "
+                f"they come from {np.sum(by_site.sum() > 0)} of {by_site.ngroups} sites: none "
+                f"from {listing(lost)}. {worst!r} is missing most often, and could be "
+                "left out."
             )
+            yield WARNING, worst, message
             return
     if 1 - is_complete.mean() > LOST_SHARE:
-        yield (
-            NOTE,
-            worst,
-            (
-                f"Only {is_complete.sum()} of {len(is_complete)} rows have every score. {worst!r} "
-                "is missing most often. Leave it out, or impute."
-            ),
+        message = (
+            f"Only {is_complete.sum()} of {len(is_complete)} rows have every score. {worst!r} "
+            "is missing most often. Leave it out, or impute."
         )
+        yield NOTE, worst, message
 
 
 def missingness_leak(cohort: Cohort) -> Findings:
@@ -103,15 +92,12 @@ def missingness_leak(cohort: Cohort) -> Findings:
         table = pd.crosstab(groups, missing[name])
         if stats.chi2_contingency(table).pvalue < LEVEL / missing.shape[1]:
             most, least = shares[name].idxmax(), shares[name].idxmin()
-            yield (
-                WARNING,
-                name,
-                (
-                    f"Column {name!r} is missing for {shares[name].max():.0%} of group {most} and "
-                    f"{shares[name].min():.0%} of group {least}. A model of the groups can learn "
-                    "them from the gaps alone: leave it out of one."
-                ),
+            message = (
+                f"Column {name!r} is missing for {shares[name].max():.0%} of group {most} and "
+                f"{shares[name].min():.0%} of group {least}. A model of the groups can learn "
+                "them from the gaps alone: leave it out of one."
             )
+            yield WARNING, name, message
 
 
 def label_leak(cohort: Cohort) -> Findings:
@@ -123,14 +109,11 @@ def label_leak(cohort: Cohort) -> Findings:
     lows, highs = (np.sort(ends.where(is_ample), axis=0) for ends in (grouped.min(), grouped.max()))
     is_cut = (is_ample.sum().to_numpy() > 1) & ~(highs[:-1] >= lows[1:]).any(axis=0)
     for name in cohort.numbers.columns[is_cut]:
-        yield (
-            WARNING,
-            name,
-            (
-                f"A cut-off on {name!r} gives {cohort.groups.name!r} exactly, so the groups seem "
-                "to be computed from it. Leave it out of any model of them."
-            ),
+        message = (
+            f"A cut-off on {name!r} gives {cohort.groups.name!r} exactly, so the groups seem "
+            "to be computed from it. Leave it out of any model of them."
         )
+        yield WARNING, name, message
 
 
 def one_sided_sites(cohort: Cohort) -> Findings:
@@ -141,15 +124,12 @@ def one_sided_sites(cohort: Cohort) -> Findings:
     for group in counts.columns[counts.sum() >= LOST_SHARE * counts.to_numpy().sum()].tolist():
         chance = (1 - counts[group].sum() / counts.to_numpy().sum()) ** counts.sum(axis=1)
         if sites := counts.index[(counts[group] == 0) & (chance < 10 * LEVEL)].tolist():
-            yield (
-                WARNING,
-                cohort.sites.name,
-                (
-                    f"No one at {cohort.sites.name} {listing(sites)} has {cohort.groups.name} = "
-                    f"{group!r}, so there a site's effect cannot be told from the group's. Leave "
-                    "those sites out of comparisons and norms."
-                ),
+            message = (
+                f"No one at {cohort.sites.name} {listing(sites)} has {cohort.groups.name} = "
+                f"{group!r}, so there a site's effect cannot be told from the group's. Leave "
+                "those sites out of comparisons and norms."
             )
+            yield WARNING, cohort.sites.name, message
 
 
 def site_effects(cohort: Cohort) -> Findings:
@@ -167,17 +147,14 @@ def site_effects(cohort: Cohort) -> Findings:
         pvalues = stats.beta.sf(shares, span.shape[1] / 2, (n - 1 - span.shape[1]) / 2)
     shares = shares[(shares - span.shape[1] / n > SITE_SHARE) & (pvalues < LEVEL / len(shares))]
     if len(shares):
-        yield (
-            WARNING,
-            cohort.sites.name,
-            (
-                f"{cohort.sites.name!r} explains {shares.max():.0%} of the variance of "
-                f"{shares.idxmax()!r}, and over {SITE_SHARE:.0%} of "
-                f"{counted(len(shares), 'score')} in all. "
-                "Groups may be sites: check them against it as a nuisance variable, or "
-                "regress it out."
-            ),
+        message = (
+            f"{cohort.sites.name!r} explains {shares.max():.0%} of the variance of "
+            f"{shares.idxmax()!r}, and over {SITE_SHARE:.0%} of "
+            f"{counted(len(shares), 'score')} in all. "
+            "Groups may be sites: check them against it as a nuisance variable, or "
+            "regress it out."
         )
+        yield WARNING, cohort.sites.name, message
 
 
 def failed_scans(cohort: Cohort) -> Findings:
@@ -185,29 +162,23 @@ def failed_scans(cohort: Cohort) -> Findings:
     for name in cohort.table:
         is_rating = QUALITY_NAMES.search(plain(name)) and "note" not in plain(name)
         if is_rating and (n_failed := cohort.table[name].map(plain).isin(FAILED).sum()):
-            yield (
-                NOTE,
-                name,
-                (
-                    f"{n_failed} rows fail in {name!r}. If the scores come from those scans, "
-                    "they can form a subtype: name it as a nuisance variable, and run again "
-                    "without them."
-                ),
+            message = (
+                f"{n_failed} rows fail in {name!r}. If the scores come from those scans, "
+                "they can form a subtype: name it as a nuisance variable, and run again "
+                "without them."
             )
+            yield NOTE, name, message
 
 
 def few_participants(cohort: Cohort) -> Findings:
     """Note a table in which selecting features would find a perfect model in noise."""
     n, p = cohort.numbers.shape
     if cohort.groups is not None and p > n:
-        yield (
-            NOTE,
-            None,
-            (
-                f"There are {p} features for {n} participants, so some will match the groups by "
-                "chance. Select features only inside the folds of a cross-validation."
-            ),
+        message = (
+            f"There are {p} features for {n} participants, so some will match the groups by "
+            "chance. Select features only inside the folds of a cross-validation."
         )
+        yield NOTE, None, message
 
 
 def _merged(column: pd.Series) -> pd.Series:

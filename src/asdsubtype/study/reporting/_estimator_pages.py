@@ -1,4 +1,4 @@
-"""Reports of single estimators, and the pictures and citations that a study's report shares."""
+"""Reports of single estimators."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,66 +8,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from asdsubtype import plotting
 from asdsubtype._core import counted, final_step, input_of
+from asdsubtype.study.reporting._citations import citations
+from asdsubtype.study.reporting._method_pictures import method_pictures
 from asdsubtype.study.reporting._report import Block, Picture, Report, Table, settings_of, versions
 
-# The result that a subtyper may have, how to draw it, and how to read the drawing.
-METHOD_PLOTS: dict[str, tuple[Any, str]] = {
-    "curve_": (
-        plotting.GapCurveDisplay,
-        "The gap statistic: how much tighter the clusters are than those of uniform data.",
-    ),
-    "votes_": (
-        plotting.VotesDisplay,
-        "The votes of validity indices, which are not independent and cannot vote for one group.",
-    ),
-    "dominance_": (
-        plotting.DominanceDisplay,
-        "The number of clusters that subsamples select. This is stability, not evidence.",
-    ),
-    "consensus_": (
-        plotting.ConsensusDisplay,
-        "How often two participants cluster together. A cut through one population can be stable.",
-    ),
-    "linkage_": (plotting.DendrogramDisplay, "The tree. One population has branches too."),
-    "covariates_": (plotting.SubtypeDeviationDisplay, "Each group's mean deviation."),
-}
-_CHEN = "Chen et al. (2019), doi:10.1177/2167702618809353"
-_ZABIHI = "Zabihi et al. (2020), doi:10.1038/s41398-020-01057-0"
-PAPERS = {
-    "GapStatisticSelector": f"Tibshirani et al. (2001), doi:10.1111/1467-9868.00293; {_CHEN}",
-    "ValidityIndexVote": f"Charrad et al. (2014), doi:10.18637/jss.v061.i06; {_CHEN}",
-    "ConsensusSubsampler": f"Monti et al. (2003), doi:10.1023/A:1023949509487; {_CHEN}",
-    "RFProximityCommunities": "Feczko et al. (2018), NeuroImage 172, 674",
-    "NetworkEnrichment": "Feczko et al. (2018), NeuroImage 172, 674",
-    "NormativeDeviation": _ZABIHI,
-    "SpectralSubtypes": _ZABIHI,
-    "ConjunctiveClauseEA": "Han et al. (2022), doi:10.1371/journal.pone.0269773",
-    "HierarchicalTrialModel": "Kao et al. (2024), doi:10.1002/aur.3225",
-}
 Sections = dict[str, list[Block]]
 NO_DATA = "Not assessed. Give report() {}."
-
-
-def citations(model: Any) -> str:
-    """Cite the methods in an estimator or Pipeline."""
-    settings = settings_of(model)
-    papers = dict.fromkeys(paper for name, paper in PAPERS.items() if name in settings)
-    return f"References: {'; '.join([*papers, 'Pedregosa et al. (2011), JMLR 12, 2825'])}."
-
-
-def method_pictures(subtyper: Any) -> list[Block]:
-    """Draw whatever a subtyper has of its own."""
-    pictures: list[Block] = [
-        Picture.of(display.from_estimator, caption, subtyper)
-        for attribute, (display, caption) in METHOD_PLOTS.items()
-        if getattr(subtyper, attribute, None) is not None
-    ]
-    if subtyper.partitions_.shape[1] > 1:
-        caption = "How participants move between clusters as their number grows."
-        pictures.append(
-            Picture.of(plotting.MembershipFlowDisplay.from_estimator, caption, subtyper)
-        )
-    return pictures
 
 
 def report(result: Any, X: Any = None, y: Any = None) -> Report:
@@ -164,23 +110,15 @@ def _forest(model: Any, X: Any, y: Any) -> tuple[str, Sections]:
 
 
 def _enrichment(model: Any, X: Any, y: Any) -> tuple[str, Sections]:
-    results = model.summary()
     picture = Picture.of(plotting.EnrichmentDisplay.from_estimator, "Each pair of networks.", model)
     table = Table(
         "enrichment", model.results_.set_index(["network_a", "network_b"]).sort_values("pvalue_fwe")
     )
-    verdict = (
-        f"{(results['pvalue_fwe'] <= 0.05).sum()} of {len(model.results_)} pairs of networks are "
-        "enriched. That allows for testing them all."
-    )
-    return verdict, {"Pairs of networks": [picture, table]}
+    return model.verdict(), {"Pairs of networks": [picture, table]}
 
 
 def _norms(model: Any, X: Any, y: Any) -> tuple[str, Sections]:
-    verdict = (
-        f"Norms for {model.fitted_.sum():,} responses, from {model.n_reference_:,} participants. "
-        f"{model.warped_.sum():,} needed a warp, and {(~model.fitted_).sum():,} more have no norm."
-    )
+    verdict = model.verdict()
     if X is None:
         missing = NO_DATA.format("controls that the model was not fitted to")
         return verdict, {

@@ -10,7 +10,8 @@ from asdsubtype import plotting
 from asdsubtype._core import counted
 from asdsubtype.study._participants import OTHER_GROUP
 from asdsubtype.study._replication import Replication
-from asdsubtype.study.reporting._estimator_pages import citations, method_pictures
+from asdsubtype.study.reporting._citations import citations
+from asdsubtype.study.reporting._method_pictures import method_pictures
 from asdsubtype.study.reporting._report import Block, Picture, Report, Table, settings_of, versions
 
 if TYPE_CHECKING:

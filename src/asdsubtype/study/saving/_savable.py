@@ -14,8 +14,9 @@ from asdsubtype.clauses import Clause, ConjunctiveClauseEA, Term
 from asdsubtype.evidence import MIN_GROUP_ROWS, Assigner, BaseSubtyper, Evidence, SubtypeTest
 from asdsubtype.normative import FITTED_PARTS, FullRank, NormativeDeviation, SpectralSubtypes
 from asdsubtype.selection import ConsensusSubsampler, GapStatisticSelector, ValidityIndexVote
+from asdsubtype.study._imputation import CopulaImputer
 from asdsubtype.study._plan import Plan
-from asdsubtype.study._preparation import CopulaImputer, CovariateRemover, ScoreReader
+from asdsubtype.study._preparation import CovariateRemover, ScoreReader
 
 # These keep nothing of any one participant, so all their attributes are saved, but OF_THE_RUN.
 OF_THE_RUN = re.compile("callback|^seed_$")

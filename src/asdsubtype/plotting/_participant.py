@@ -1,4 +1,4 @@
-"""One term of a trial model: its mean in each pool, and its value for each participant."""
+"""One term of a trial model: its value for each participant."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -6,71 +6,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import find_column
-from asdsubtype.plotting._display import GREY, Axes, Display, colour_of, draw_intervals, fitted_with
+from asdsubtype.plotting._display import Axes, Display, colour_of, draw_intervals
+from asdsubtype.plotting._trial_names import model_and_term, pool_names
 
-UNITS = {"bernoulli": "logit", "lognormal": "log units", "gaussian": "units of y"}
 GRID_ROW_HEIGHT = 0.06
-
-
-def pool_names(model: Any) -> list[str]:
-    """Name a trial model's pools for a plot."""
-    return (
-        ["Everyone"]
-        if model.split_by is None
-        else [f"{model.split_by} = {p}" for p in model.pools_]
-    )
-
-
-def _model_and_term(estimator: Any, term: str) -> tuple[Any, str, str]:
-    model = fitted_with(estimator, "posterior_", "Fit HierarchicalTrialModel.")
-    term = find_column(model.terms_, term)
-    return model, term, f"{term} ({UNITS[model.family]})"
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class PopulationDisplay(Display):
-    """Each pool's mean of one term, with 80% and 95% intervals.
-
-    Parameters
-    ----------
-    intervals : DataFrame
-        By pool.
-    label : str
-
-    Attributes
-    ----------
-    means_ : matplotlib Line2D
-
-    Examples
-    --------
-    >>> from asdsubtype import HierarchicalTrialModel
-    >>> from asdsubtype.datasets import make_transitive_inference
-    >>> trials = make_transitive_inference(random_state=0)
-    >>> model = HierarchicalTrialModel("t", family="lognormal", random_state=0).fit(trials, "rt")
-    >>> display = PopulationDisplay.from_estimator(model, "t")
-    """
-
-    intervals: pd.DataFrame
-    label: str
-
-    @classmethod
-    def from_estimator(
-        cls, estimator: Any, term: str = "Intercept", *, ax: "Axes | None" = None
-    ) -> Self:
-        """Plot a fitted :class:`~asdsubtype.HierarchicalTrialModel`."""
-        model, term, label = _model_and_term(estimator, term)
-        rows = model.summary().loc["population_mean"].xs(term, level="term")
-        return cls(intervals=rows.set_axis(pool_names(model)), label=label).plot(ax)
-
-    def _draw(self, ax: Axes) -> None:
-        places = range(len(self.intervals))
-        self.means_ = draw_intervals(ax, places, self.intervals, [colour_of(p) for p in places])
-        if self.intervals["low_95"].min() < 0 < self.intervals["high_95"].max():
-            ax.axhline(0, color=GREY, linestyle="--", linewidth=1, zorder=0)
-        ax.set_xticks(places, self.intervals.index, parse_math=False)
-        ax.set_xlim(-0.5, len(places) - 0.5)
-        ax.set_ylabel(self.label, parse_math=False)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -110,7 +49,7 @@ class ParticipantDisplay(Display):
         cls, estimator: Any, term: str = "Intercept", *, ax: "Axes | None" = None
     ) -> Self:
         """Plot a fitted :class:`~asdsubtype.HierarchicalTrialModel`, by pool and then diagnoses."""
-        model, term, label = _model_and_term(estimator, term)
+        model, term, label = model_and_term(estimator, term)
         rows, flags = (
             model.participant_summary().xs(term, level="term"),
             model.participants_.iloc[:, 2:],

@@ -1,93 +1,24 @@
-"""The paper's smaller analyses, which need no model."""
+"""Group means of trials, by resampling participants."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
 
 from asdsubtype._core import (
     Floats,
     Resampler,
     Seed,
-    adjust_pvalues,
-    as_list,
     block_size_for,
     check_count,
     encode_labels,
     find_column,
     require_frame,
 )
+from asdsubtype.trials._columns import coded, per_participant, read_responses, with_column
 from asdsubtype.trials._posterior import intervals
-from asdsubtype.trials._trials import (
-    coded,
-    per_participant,
-    read_diagnoses,
-    read_outcome,
-    with_column,
-)
-
-
-def comorbidity_overlap(
-    data: Any,
-    diagnoses: Iterable[Hashable],
-    *,
-    involving: Hashable | None = None,
-    participant: Hashable | None = "id",
-) -> pd.DataFrame:
-    """Test exactly whether pairs of diagnoses occur together more or less often than by chance.
-
-    Parameters
-    ----------
-    data : data frame
-        Trials, or one row per participant.
-    diagnoses : list of str
-        Columns of 0 and 1.
-    involving : str, default=None
-        Test only the pairs with this diagnosis.
-    participant : str or None, default="id"
-        The column or index of IDs. None takes each row as one participant.
-
-    Returns
-    -------
-    DataFrame
-        By pair: the number `observed` with both, that `expected` and its `sd`, the `pvalue`, which
-        is twice the smaller hypergeometric tail, and Holm's `pvalue_adjusted`.
-
-    Examples
-    --------
-    >>> from asdsubtype.datasets import TRANSITIVE_DIAGNOSES, make_transitive_inference
-    >>> table = comorbidity_overlap(make_transitive_inference(), TRANSITIVE_DIAGNOSES)
-    >>> table.loc[("ASD", "ADHD")].round(3).tolist()[:4]
-    [12.0, 8.4, 1.567, 0.043]
-    """
-    table = with_column(require_frame(data), participant)
-    people, ids = (
-        (np.arange(len(table)), table.index) if participant is None else coded(table, participant)
-    )
-    names = [find_column(table, name) for name in as_list(diagnoses)]
-    flags = dict(zip(names, read_diagnoses(table, names, people, ids).T, strict=True))
-    wanted = names if involving is None else [find_column(names, involving)]
-    pairs = [pair for pair in combinations(flags, 2) if set(pair) & set(wanted)]
-    if not pairs:
-        raise ValueError("Name at least two diagnoses.")
-    n, (both, a, b) = (
-        len(ids),
-        np.array([(flags[a] @ flags[b], sum(flags[a]), sum(flags[b])) for a, b in pairs], int).T,
-    )
-    pvalues = np.minimum(
-        2 * np.minimum(hypergeom.cdf(both, n, a, b), hypergeom.sf(both - 1, n, a, b)), 1
-    )
-    columns = {
-        "observed": both,
-        "expected": a * b / n,
-        "sd": np.sqrt(a * b / n * (1 - a / n) * (n - b) / max(n - 1, 1)),
-        "pvalue": pvalues,
-        "pvalue_adjusted": adjust_pvalues(pvalues, "holm"),
-    }
-    return pd.DataFrame(columns, pd.MultiIndex.from_tuples(pairs, names=["first", "second"]))
 
 
 def bootstrap_means(
@@ -99,6 +30,7 @@ def bootstrap_means(
     participant: Hashable = "id",
     log: bool = False,
     n_resamples: int = 10_000,
+    check_codes: bool = True,
     n_jobs: int | None = None,
     random_state: Seed = None,
 ) -> pd.DataFrame:
@@ -118,6 +50,8 @@ def bootstrap_means(
         Average logarithms, as suits reaction times. The results are logarithms too.
     n_resamples : int, default=10000
         Draws within each group.
+    check_codes : bool, default=True
+        Refuse values that look like missing-value codes, such as -9999.
     n_jobs : int or None, default=None
         Workers, as in joblib. They never change the result.
     random_state : int, Generator, RandomState or None, default=None
@@ -138,7 +72,7 @@ def bootstrap_means(
     """
     check_count("n_resamples", n_resamples, 100)
     table = with_column(require_frame(trials), participant)
-    values = pd.Series(read_outcome(trials, y, "lognormal" if log else "gaussian", True))
+    values = pd.Series(read_responses(trials, y, "lognormal" if log else "gaussian", check_codes))
     people, ids = coded(table, participant)
     groups, names = encode_labels(
         per_participant(table[find_column(table, group)], people, ids), "group"
