@@ -34,10 +34,8 @@ def selects(seed, *arguments):
 
 def finds(seed, kind, n, p, order):
     model, planted = fitted(seed, kind, n, p, order)
-    best, chosen = (
-        model.clauses_.query("order == @order").iloc[0],
-        set(model.get_feature_names_out()),
-    )
+    best = model.clauses_.query("order == @order").iloc[0]
+    chosen = set(model.get_feature_names_out())
     return list(best["features"]) == planted, best["selected"], not chosen <= set(planted)
 
 

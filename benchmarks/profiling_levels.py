@@ -26,10 +26,8 @@ def pvalues(n, noise, seed):
     for name in ("y", "u", "v", "w"):
         data[name] = data["a"] + NOISE[noise](rng, small)
     data["category"] = rng.choice([*"pqrstu"], n)
-    profiler, quick = (
-        SubtypeProfiler(data, small, ["a"]),
-        {"n_permutations": 199, "random_state": rng},
-    )
+    profiler = SubtypeProfiler(data, small, ["a"])
+    quick = {"n_permutations": 199, "random_state": rng}
     adjusted = SubtypeProfiler(data, small, [])
     compared = adjusted.compare(["y", "category"], covariates="a", **quick)["pvalue"]
     anova = adjusted.mixed_anova({"test": {name: name for name in "uvw"}})["pvalue"]

@@ -48,21 +48,17 @@ def side_by_side(title, model, table, y):
     people = trials.people
     columns = np.c_[trials.y, people, trials.pools[people], trials.X, trials.diagnoses[people]]
     python = os.environ.get("PYMC_PYTHON", sys.executable)
-    ours, theirs = (
-        np.median(costs[1:]),
-        in_process(python, "pymc_trials.py", columns, model.family)(),
-    )
+    ours = np.median(costs[1:])
+    theirs = in_process(python, "pymc_trials.py", columns, model.family)()
     print(f"| {title} | {1 / ours:,.0f} | {1 / theirs:,.0f} | {theirs / ours:,.0f}x |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fhch2010", help="the data set of R's afex, as a CSV file")
-    file, table, paper = (
-        parser.parse_args().fhch2010,
-        reference_trials(),
-        HierarchicalTrialModel.from_paper,
-    )
+    file = parser.parse_args().fhch2010
+    table = reference_trials()
+    paper = HierarchicalTrialModel.from_paper
     outcomes = {"correct": "bernoulli", "rt": "lognormal"}
     print_heading("Least bulk effective draws a second", "Ours", "PyMC and nutpie", "Ratio")
     for y, family in outcomes.items():

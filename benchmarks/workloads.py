@@ -13,8 +13,7 @@ import fastcluster
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn import cluster, ensemble
-from sklearn import metrics as reference
+from sklearn import cluster, ensemble, metrics as reference
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline

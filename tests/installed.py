@@ -14,7 +14,13 @@ if __name__ == "__main__":
     from nbformat.v4 import new_code_cell, new_notebook
 
     shipped = [file for file in files("asdsubtype") if file.parts[0] == "asdsubtype"]
-    assert {file.suffix for file in shipped} - {".pyc"} == {".py", ".typed", ".html", ".css"}
+    assert {file.suffix for file in shipped} - {".pyc"} == {
+        ".py",
+        ".pyi",
+        ".typed",
+        ".html",
+        ".css",
+    }
     *_, study, plot = execute(new_notebook(cells=[*map(new_code_cell, CELLS)])).cells
     assert "separated groups" in study.outputs[-1].data["text/html"]
     assert "image/png" in plot.outputs[-1].data

@@ -27,6 +27,11 @@ def forest(n_jobs):
     return model.labels_, model.proximity_, model.model_pvalue_
 
 
+def imputer(n_jobs):
+    X = datasets.make_case_control(missing=0.05, random_state=0)[0]
+    return [asd.ForestImputer(10, n_jobs=n_jobs, random_state=0).fit_transform(X)]
+
+
 def enrichment(n_jobs):
     groups = np.arange(40) % 2
     X, networks = datasets.make_connectomes(groups, random_state=0)
@@ -92,7 +97,9 @@ LOOPS = {
     ),
     "vote": subtyper(asd.ValidityIndexVote, "dominance_", n_subsamples=100),
     "consensus": subtyper(asd.ConsensusSubsampler, "stability_", n_subsamples=1000),
-} | {loop.__name__: loop for loop in (forest, enrichment, normative, clauses, trials, study)}
+} | {
+    loop.__name__: loop for loop in (forest, imputer, enrichment, normative, clauses, trials, study)
+}
 
 
 @pytest.fixture(params=LOOPS)

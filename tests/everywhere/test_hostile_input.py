@@ -8,8 +8,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 from sklearn.base import clone
 
 import asdsubtype as asd
@@ -47,8 +46,8 @@ QUICK = {
     "max_exact_steps": 1e6,
     "n_chains": 2,
     "n_warmup": 5,
-    "n_draws": 10,
-    "max_draws": 10,
+    "n_draws": 20,
+    "max_draws": 20,
 }
 ESTIMATORS = [
     asd.SubtypeTest(),
@@ -73,10 +72,8 @@ def survives(estimator, n, p, values, scale, layout):
     model = clone(estimator)
     model.set_params(**{name: QUICK[name] for name in QUICK.keys() & model.get_params().keys()})
     p = 6 if isinstance(model, asd.NetworkEnrichment) else p
-    X, y = (
-        LAYOUTS[layout](VALUES[values](np.random.default_rng(n), (n, p)) * scale),
-        np.arange(n) % 2,
-    )
+    X = LAYOUTS[layout](VALUES[values](np.random.default_rng(n), (n, p)) * scale)
+    y = np.arange(n) % 2
     if isinstance(model, asd.HierarchicalTrialModel):
         y = y if model.family == "bernoulli" else X[:, -1]
         X = pd.DataFrame({"id": np.arange(n) % 7, "x": X[:, 0]})
@@ -90,7 +87,7 @@ def survives(estimator, n, p, values, scale, layout):
             assert len(getattr(model, method)(X[:3])) == min(n, 3)
         except ValueError as error:
             return type(error) is ValueError and len(str(error)) > 40
-    return True
+    return "fitted"
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=str)
@@ -106,6 +103,13 @@ def survives(estimator, n, p, values, scale, layout):
 def test_no_table_crashes_a_fit(estimator, n, p, values, scale, layout):
     with warnings.catch_warnings(action="ignore"):
         assert survives(estimator, n, p, values, scale, layout)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=str)
+def test_the_quick_settings_fit_an_ordinary_table(estimator):
+    """Else a refused parameter would pass for a refused table, and nothing would be tested."""
+    with warnings.catch_warnings(action="ignore"):
+        assert survives(estimator, 65, 3, "normal", 1, "C") == "fitted"
 
 
 @pytest.mark.parametrize("estimator", [ESTIMATORS[i] for i in (0, 4, 8, 17)], ids=str)

@@ -30,10 +30,8 @@ def test_codes_are_refused_rather_than_counted_or_passed_on():
 
 
 def test_imputation_beats_the_median_and_leaves_known_values_exact():
-    filled, gaps = (
-        ForestImputer(random_state=0).fit(GAPPY[:200]).transform(GAPPY[200:]),
-        GAPPY[200:].isna(),
-    )
+    filled = ForestImputer(random_state=0).fit(GAPPY[:200]).transform(GAPPY[200:])
+    gaps = GAPPY[200:].isna()
     assert_array_equal(filled[~gaps], TRUTH[200:].to_numpy()[~gaps])
     assert np.mean((filled - TRUTH[200:].to_numpy())[gaps] ** 2) < 0.35
 

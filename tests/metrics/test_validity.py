@@ -4,8 +4,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 from scipy.cluster.hierarchy import cut_tree, linkage
 from sklearn.metrics import silhouette_score
 

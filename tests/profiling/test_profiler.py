@@ -201,10 +201,8 @@ def test_leave_one_out_fit_equals_scikit_learn(profiler):
 
 
 def test_subtypes_add_to_the_scores_only_when_the_outcome_has_a_step():
-    noise, level = (
-        np.random.default_rng(0).normal(size=114),
-        stats.zscore(CASES[SCORES].mean(axis=1)),
-    )
+    noise = np.random.default_rng(0).normal(size=114)
+    level = stats.zscore(CASES[SCORES].mean(axis=1))
     data = CASES.assign(step=6 * (LABELS == "lower") + noise, curve=level + level**2 + noise)
     profiler = SubtypeProfiler(data, LABELS, SCORES)
     assert (profiler.compare(["step", "curve"], **QUICK)["pvalue"] < 0.01).all()

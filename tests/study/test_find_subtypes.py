@@ -62,8 +62,8 @@ def test_every_row_is_accounted_for(data):
     assert participants.excluded.at["P0002", "missing"] == "; ".join(SCORES[:2])
     assert participants.n_missing.tolist() == [2, 1, 0, 0]
     assert str(participants) == (
-        "Analysed 110 of 112 participants with group = autism; 2 set aside for missing scores. "
-        "Not selected: 96 with 'control', 1 with 'autsim', 1 with no value."
+        "Analysed 110 of 112 participants with group = autism; 2 set aside for missing scores. Not "
+        "selected: 96 with 'control', 1 with 'autsim', 1 with no value."
     )
 
 

@@ -97,10 +97,8 @@ def test_bootstrap_resamples_participants():
 
 @pytest.mark.parametrize("n_items", [5, 7, 9])
 def test_schedule(n_items):
-    schedule, n_critical = (
-        transitive_schedule(n_items, random_state=0),
-        (n_items - 3) * (n_items - 4) // 2,
-    )
+    schedule = transitive_schedule(n_items, random_state=0)
+    n_critical = (n_items - 3) * (n_items - 4) // 2
     training, test = (schedule[schedule["phase"] == phase] for phase in ("training", "test"))
     assert set(schedule.groupby(["phase", "block", "pair", "answer"]).size()) == {1}
     assert (len(training), len(test)) == (30 * (n_items - 1), 2 * n_items * (n_items - 1))

@@ -5,8 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from formulaic import model_matrix
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.base import clone
@@ -117,10 +116,8 @@ def test_workers_row_order_and_the_form_of_a_table_change_nothing(speed):
 )
 def test_any_formula_gives_least_squares_when_the_noise_is_slight(formula, scale):
     rng, table = np.random.default_rng(0), TRIALS[:1000]
-    X, people = (
-        model_matrix(formula, table, context={}).to_numpy(float),
-        pd.factorize(table["id"])[0],
-    )
+    X = model_matrix(formula, table, context={}).to_numpy(float)
+    people = pd.factorize(table["id"])[0]
     truth = scale * rng.normal(1, 0.3, (12, X.shape[1])) / np.maximum(X.std(axis=0), 1)
     y = np.vecdot(X, truth[people]) + rng.normal(0, 1e-3 * scale, 1000)
     fit = model(formula, family="gaussian").fit(table, y)
@@ -142,7 +139,7 @@ def test_chains_are_extended_thinned_or_said_to_have_failed(monkeypatch):
     assert fit.posterior_["participant"].shape[1] in (200, 400, 800)
     with pytest.warns(ConvergenceWarning, match="did NOT converge"):
         assert not model(n_draws=50, max_draws=100).fit(TRIALS, "correct").converged_
-    monkeypatch.setattr(_posterior, "MOST_VALUES", 120_000)
+    monkeypatch.setattr(_posterior, "MAX_VALUES", 120_000)
     fit = model(n_chains=1, n_draws=300).fit(TRIALS, "correct")
     assert (fit.converged_, fit.posterior_["participant"].shape[1]) == (True, 600)
 

@@ -55,10 +55,8 @@ def internal(posterior, scaling, is_rt):
         "corr": (covariance / tau[..., None] / tau[..., None, :])[..., *np.tril_indices(4, -1)],
     }
     if is_rt:
-        draws["m"], draws["s"] = (
-            np.log(posterior["residual_median"] / scale),
-            posterior["residual_log_sd"],
-        )
+        draws["m"] = np.log(posterior["residual_median"] / scale)
+        draws["s"] = posterior["residual_log_sd"]
         draws["ls"] = np.log(posterior["participant_residual_sd"] / scale)
     return draws
 
@@ -115,20 +113,16 @@ def test_intervals_cover_truth_drawn_from_the_prior():
         "x", diagnoses="d", priors=Priors(intercept=1), n_chains=2, n_warmup=100, n_draws=600
     )
     for seed in range(120):
-        means, sds, shift, rho = (
-            rng.normal(size=2),
-            np.abs(rng.normal(0, [1, 0.5])),
-            rng.normal(),
-            2 * rng.beta(2, 2) - 1,
-        )
+        means = rng.normal(size=2)
+        sds = np.abs(rng.normal(0, [1, 0.5]))
+        shift = rng.normal()
+        rho = 2 * rng.beta(2, 2) - 1
         own = rng.multivariate_normal(means, np.outer(sds, sds) * [[1, rho], [rho, 1]], 18)[ids]
         y = rng.random(ids.size) < expit(
             own[:, 0] + shift * (table["d"] - 0.5) + own[:, 1] * table["x"]
         )
-        rows, truth = (
-            model.set_params(random_state=seed).fit(table, y).summary()[:6],
-            [*means, *sds, shift, rho],
-        )
+        rows = model.set_params(random_state=seed).fit(table, y).summary()[:6]
+        truth = [*means, *sds, shift, rho]
         covered.append([(rows[f"low_{p}"] < truth) & (truth < rows[f"high_{p}"]) for p in (80, 95)])
     assert_allclose(np.mean(covered, axis=(0, 2)), [0.8, 0.95], atol=0.035)
 

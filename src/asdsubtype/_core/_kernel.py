@@ -24,8 +24,8 @@ class _CompilationNotice(event.Listener):
         if not self.given and event.data["dispatcher"].py_func.__module__.startswith("asdsubtype."):
             self.given = True
             logging.getLogger("asdsubtype").warning(
-                "asdsubtype is compiling this method for your machine. That takes some "
-                "seconds, once."
+                "asdsubtype is compiling this method for your machine. That takes some seconds, "
+                "once."
             )
 
     def on_end(self, event: Any) -> None:

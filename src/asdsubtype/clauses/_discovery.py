@@ -111,11 +111,9 @@ class Discovery:
             )
             for place, mask in zip(self.places[features[in_order]], masks[in_order], strict=True)
         )
-        rule, pvalue, of_terms = (
-            Clause(tuple(terms), target),
-            judge.pvalue(clause),
-            judge.term_pvalues(clause),
-        )
+        rule = Clause(tuple(terms), target)
+        pvalue = judge.pvalue(clause)
+        of_terms = judge.term_pvalues(clause)
         return {
             "rule": str(rule),
             "target": target,

@@ -10,7 +10,7 @@ from asdsubtype._core import Bools, Ints
 from asdsubtype.clauses.search._match_kernels import fitness_of_each
 from asdsubtype.clauses.search._problem import log10_factorials
 
-MOST_RULES, N_STARTS = 40, 12
+MAX_RULES, N_STARTS = 40, 12
 # How many cases a false match is taken to cost while a set is grown. At the last, only pure clauses
 # are added, which finds true rules that overlap although an impure one is fitter than each.
 FALSE_MATCH_COSTS = (1, 3, 1e9)
@@ -70,7 +70,7 @@ class _Unions:
     def grown(self, first: int, false_match_cost: float) -> list[int]:
         """Add the clause that gains most until none gains, and give the best set on the way."""
         chosen, costs = [first], [self.cost([first])]
-        while len(chosen) < MOST_RULES:
+        while len(chosen) < MAX_RULES:
             counts = self._with_each(chosen)
             hits, misses = counts - counts[:, [first]]
             if (gains := hits - false_match_cost * misses).max() <= 0:
@@ -83,8 +83,7 @@ class _Unions:
         """Make the best single change until none helps."""
         while True:
             kept = [
-                chosen[:i] + chosen[i + 1 :]
-                for i in range(len(chosen) + (len(chosen) < MOST_RULES))
+                chosen[:i] + chosen[i + 1 :] for i in range(len(chosen) + (len(chosen) < MAX_RULES))
             ]
             added = [
                 [*rest, int(self._fitness(self._with_each(rest)).round(9).argmin())]

@@ -15,23 +15,23 @@ SAFETY_FACTOR = 1.5
 _WORDS: dict[Grade, tuple[str, str, str]] = {
     "one population": (
         "No evidence of subtypes.",
-        "These scores look like one population. That does not prove that there is only one: "
-        "groups that overlap heavily, or differ on other measures, would be missed.",
+        "These scores look like one population. That does not prove that there is only one: groups "
+        "that overlap heavily, or differ on other measures, would be missed.",
         "Analyse the scores as dimensions. Any split of this cohort is a set of descriptive "
         "strata, not of subtypes.",
     ),
     "overlapping": (
         "Some structure, but no evidence of distinct subtypes.",
-        "The scores have more structure than their distributions and correlations explain, but "
-        "no clear gap divides groups that each hold 5% of the cohort. A continuum, such as a "
-        "severity gradient, looks the same; so does a smaller group.",
+        "The scores have more structure than their distributions and correlations explain, but no "
+        "clear gap divides groups that each hold 5% of the cohort. A continuum, such as a severity "
+        "gradient, looks the same; so does a smaller group.",
         "Look at the histogram along the separating axis, and check whether a continuous score "
         "explains your outcomes as well as the candidate groups do.",
     ),
     "separated": (
         "Evidence of separated groups.",
-        "Few participants lie between the groups: the gap is clearer than one population shows "
-        "by chance.",
+        "Few participants lie between the groups: the gap is clearer than one population shows by "
+        "chance.",
         "Check that the groups are not site, sex, age or data quality, then confirm them in "
         "another cohort.",
     ),

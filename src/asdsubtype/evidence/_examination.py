@@ -104,10 +104,8 @@ class Examination:
             # Even random labels can have a valley on their axis. It must also divide them.
             astray = t[labels == a] > 0.5, t[labels == b] < 0.5
             if any(side.sum() > (1 - PURE) * side.size for side in astray):
-                gaps.valleys[edge], gaps.scores[edge] = (
-                    min(gaps.valleys[edge], 0),
-                    min(gaps.scores[edge], 0),
-                )
+                gaps.valleys[edge] = min(gaps.valleys[edge], 0)
+                gaps.scores[edge] = min(gaps.scores[edge], 0)
         return gaps
 
     def merit(self, labels: Ints) -> tuple[bool, float]:

@@ -7,13 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from asdsubtype._core import (
-    Bools,
-    as_frame,
-    check_scores,
-    fit_method,
-    refuse_missing_codes,
-)
+from asdsubtype._core import Bools, as_frame, check_scores, fit_method, refuse_missing_codes
 
 
 def sparse_enough(missing: Bools, most: float) -> tuple[Bools, Bools]:

@@ -107,8 +107,8 @@ def _ids(cells: pd.Series) -> pd.Index:
         )
     for line in ids.index[ids.str.lower().str.rstrip(":").isin(SUMMARY_ROWS)]:
         raise ValueError(
-            f"Line {line} has the ID {ids[line]!r}, so it seems to sum up the participants. "
-            "Delete it, and any others like it."
+            f"Line {line} has the ID {ids[line]!r}, so it seems to sum up the participants. Delete "
+            "it, and any others like it."
         )
     index = pd.Index(ids.tolist(), name=ids.name)
     refuse_repeated_ids(index)

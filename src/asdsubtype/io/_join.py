@@ -50,8 +50,8 @@ def join_tables(
         is_numbered = table.index.name is None and table.index.dtype.kind in "iu"
         if is_numbered and (on is None or table is not first):
             raise ValueError(
-                f"{name} has row numbers for an index. Read it with id=, or use set_index; if "
-                "they are IDs, name them with rename_axis."
+                f"{name} has row numbers for an index. Read it with id=, or use set_index; if they "
+                "are IDs, name them with rename_axis."
             )
     keys = first.index if on is None else pd.Index(first[find_column(first, on)])
     for name, table in others:
@@ -68,10 +68,8 @@ def join_tables(
     columns: dict[Hashable, pd.Series] = {}
     for name, table in named.items():
         own = ids if table is first else keys
-        absent, unused = (
-            ids[~own.isin(table.index)].tolist(),
-            table.index[~table.index.isin(own)].tolist(),
-        )
+        absent = ids[~own.isin(table.index)].tolist()
+        unused = table.index[~table.index.isin(own)].tolist()
         for who, what in (
             (absent, "lacks {} participants, who get NaN"),
             (unused, "has {} IDs that match nobody"),

@@ -58,8 +58,8 @@ def _check_names(names: list[str], line: int) -> None:
     given = [name for name in names if name]
     if pd.to_numeric(pd.Series(given), errors="coerce").notna().all():
         raise ValueError(
-            f"Line {line} holds numbers ({listing(given)}) where column names should be. "
-            "Add a header row."
+            f"Line {line} holds numbers ({listing(given)}) where column names should be. Add a "
+            "header row."
         )
     if repeated := [name for name, count in Counter(given).items() if count > 1]:
         raise ValueError(
@@ -76,7 +76,7 @@ def _check_width(row: Sequence[str], width: int, line: int) -> None:
         )
     if beyond := [cell for cell in row[width:] if cell.strip()]:
         raise ValueError(
-            f"Line {line} has {listing(beyond)} beyond the last named column. A separator inside "
-            "a value that is not in quotation marks shifts the cells after it: export the file "
-            "again or, if the cells are in their place, name every column."
+            f"Line {line} has {listing(beyond)} beyond the last named column. A separator inside a "
+            "value that is not in quotation marks shifts the cells after it: export the file again "
+            "or, if the cells are in their place, name every column."
         )

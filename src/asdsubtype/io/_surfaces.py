@@ -88,8 +88,7 @@ def write_map(values: Any, paths: Files, *, like: Files) -> None:
     if np.shape(values) != (ends[-1],) or len(targets) != len(sources):
         raise ValueError(
             f"like has {ends[-1]} vertices in {counted(len(sources), 'file')}, so one value a "
-            "vertex and as "
-            f"many paths are needed; got shape {np.shape(values)} and {len(targets)}."
+            f"vertex and as many paths are needed; got shape {np.shape(values)} and {len(targets)}."
         )
     for target, source in zip(targets, sources, strict=True):
         if target.resolve() in [path.resolve() for path in sources]:

@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from asdsubtype._core import Bools, Floats, Ints
 
-N_FOLDS, RIDGE, MOST_STEPS = 5, 0.5, 50
+N_FOLDS, RIDGE, MAX_STEPS = 5, 0.5, 50
 
 
 def stratified_folds(labels: Ints, rng: np.random.Generator) -> Ints:
@@ -39,7 +39,7 @@ def decision_values(X: Floats, signs: Floats, is_training: Bools) -> Floats:
     is_wide = p > n / 2
     gram = X @ X.T if is_wide else np.empty((0, 0))
     values, inside, active = np.empty(signs.shape), is_training.copy(), np.arange(len(signs))
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         if not is_wide:
             weighted = X.T * inside[active, None]
             system = (weighted.reshape(-1, n) @ X).reshape(-1, p, p) + RIDGE * np.eye(p)

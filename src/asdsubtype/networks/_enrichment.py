@@ -35,7 +35,7 @@ from asdsubtype.networks._hits import (
     pvalues,
     unit_residuals,
 )
-from asdsubtype.networks._inputs import FEWEST_SPARE_ROWS, nuisance_terms, read_edges
+from asdsubtype.networks._inputs import MIN_SPARE_ROWS, nuisance_terms, read_edges
 from asdsubtype.networks._means import marginal_means
 
 
@@ -135,10 +135,8 @@ class NetworkEnrichment(VerdictMixin, ResamplingMixin, BaseEstimator):
         codes, names = encode_labels(self.networks, "networks")
         edges = read_edges(X, len(codes), self.check_codes)
         self.n_features_in_ = len(edges)
-        outcome, groups = (
-            read_outcome(as_vector(X, y, self), self.outcome, self.check_codes),
-            encode_groups(X, groups),
-        )
+        outcome = read_outcome(as_vector(X, y, self), self.outcome, self.check_codes)
+        groups = encode_groups(X, groups)
         if outcome.classes is not None and {-1, 0} <= set(outcome.classes):
             raise ValueError(
                 "y holds the label -1, which marks participants who are in no subgroup. Leave them "
@@ -150,7 +148,7 @@ class NetworkEnrichment(VerdictMixin, ResamplingMixin, BaseEstimator):
         nuisance = np.column_stack([np.full(n, n**-0.5), basis(terms)])
         contrasts = basis(outcome.targets.T, nuisance)
         q, spare = contrasts.shape[1], n - nuisance.shape[1] - contrasts.shape[1]
-        if q < max(len(outcome.targets) - 1, 1) or spare < FEWEST_SPARE_ROWS:
+        if q < max(len(outcome.targets) - 1, 1) or spare < MIN_SPARE_ROWS:
             raise ValueError(
                 f"Nothing is left to test: y follows from the covariates, or n_samples={n} is too "
                 f"few for {terms.shape[1]} covariate terms. Use fewer."
@@ -245,7 +243,6 @@ class NetworkEnrichment(VerdictMixin, ResamplingMixin, BaseEstimator):
         if is_masked.any():
             warn(
                 f"Left out {is_masked.sum()} of {is_masked.size} edges: {is_missing.sum()} missing "
-                "for "
-                f"someone, and {np.sum(is_masked & ~is_missing)} constant. See masked_edges_."
+                f"for someone, and {np.sum(is_masked & ~is_missing)} constant. See masked_edges_."
             )
         return np.flatnonzero(~is_masked)

@@ -16,7 +16,7 @@ from asdsubtype._core import (
     refuse_missing_codes,
 )
 
-FEWEST_SPARE_ROWS = 3
+MIN_SPARE_ROWS = 3
 BELOW_ANY_CONNECTIVITY = -99
 
 
@@ -26,12 +26,12 @@ def read_edges(X: Any, n_regions: int, check_codes: bool) -> Floats:
         X = np.asarray(X)
         if X.shape[1:] != (n_regions, n_regions):
             raise ValueError(
-                f"networks has {n_regions} labels, but X has shape {X.shape}. Give one label "
-                "per region, and X as participants x regions x regions."
+                f"networks has {n_regions} labels, but X has shape {X.shape}. Give one label per "
+                "region, and X as participants x regions x regions."
             )
         first, second = np.triu_indices(n_regions, 1)
         X = X[:, first, second]
-    scores = check_scores(X, min_rows=FEWEST_SPARE_ROWS + 2, allow_missing=True)
+    scores = check_scores(X, min_rows=MIN_SPARE_ROWS + 2, allow_missing=True)
     edges = scores.values
     if check_codes and np.fmin.reduce(edges, axis=None) <= BELOW_ANY_CONNECTIVITY:
         refuse_missing_codes(scores)
@@ -39,8 +39,8 @@ def read_edges(X: Any, n_regions: int, check_codes: bool) -> Floats:
         raise ValueError(
             f"networks has {n_regions} labels, which make {n_regions * (n_regions - 1) // 2} "
             f"edges, but X has {edges.shape[1]}, as for "
-            f"{0.5 + (0.25 + 2 * edges.shape[1]) ** 0.5:g} regions. Give one label per region, "
-            "and the upper triangle without its diagonal."
+            f"{0.5 + (0.25 + 2 * edges.shape[1]) ** 0.5:g} regions. Give one label per region, and "
+            "the upper triangle without its diagonal."
         )
     return np.ascontiguousarray(edges.T)
 

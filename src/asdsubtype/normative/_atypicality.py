@@ -22,7 +22,7 @@ from asdsubtype.normative.maps._layout import Output
 from asdsubtype.normative.maps._maps import CELLS_PER_BLOCK, Maps, as_table, spans
 
 Tail = Literal["both", "positive", "negative"]
-FEWEST_REFERENCES = 20
+MIN_REFERENCES = 20
 # So many rows are never all this extreme, where most columns look like z-scores.
 ROWS_TO_INSPECT, NOT_A_Z = 10, 5
 # Whole maps are sorted, so a block of rows is as wide as the table.
@@ -108,7 +108,7 @@ def atypicality_probability(index: Any, reference: Any) -> pd.DataFrame:
     if np.ndim(index) != 1 or np.ndim(reference) != 1:
         raise ValueError("index and reference must each be one column. Give one parcel at a time.")
     values = check_scores(pd.DataFrame({"index": index}), allow_missing=True)
-    known = check_scores(pd.DataFrame({"reference": reference}), min_rows=FEWEST_REFERENCES)
+    known = check_scores(pd.DataFrame({"reference": reference}), min_rows=MIN_REFERENCES)
     sample, observed = known.values[:, 0], values.values[:, 0]
     if not sample.std() > 0:
         raise ValueError(f"Every reference index is {sample[0]:g}. Give indices that vary.")

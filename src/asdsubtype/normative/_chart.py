@@ -24,9 +24,9 @@ from asdsubtype.normative.regression._norm import Norm, Prediction
 # Some patient is nearly always a little older than every control. Further than this share of the
 # range, the extrapolation matters.
 SMALL_OVERSHOOT = 0.05
-FEWEST_CONTROLS, FEWEST_SITES_TO_POOL = 3, 3
+MIN_CONTROLS, MIN_SITES_TO_POOL = 3, 3
 # Each block of a full Gaussian process has a fixed cost, which more rows would not spread further.
-FEWEST_ROWS_PER_BLOCK = 1024
+MIN_ROWS_PER_BLOCK = 1024
 POOLING = (
     "Add controls from there, adapt() the model to them, leave those participants out, or set "
     'unseen_site="pooled" to give them the average site\'s norm with a wider variance.'
@@ -85,12 +85,11 @@ class Chart:
         if (unseen := design.sites == self.n_sites + 1).any():
             if not self.pools:
                 refuse_unseen_sites(covariates.iloc[:, -1], unseen)
-            if self.n_sites < FEWEST_SITES_TO_POOL:
+            if self.n_sites < MIN_SITES_TO_POOL:
                 raise ValueError(
-                    f"The reference group has {counted(self.n_sites, 'site')}, too few to "
-                    "tell how much "
-                    f"{covariates.iloc[:, -1][unseen].tolist()[0]!r} may differ. Use adapt() with "
-                    "controls from there."
+                    f"The reference group has {counted(self.n_sites, 'site')}, too few to tell how "
+                    f"much {covariates.iloc[:, -1][unseen].tolist()[0]!r} may differ. Use adapt() "
+                    "with controls from there."
                 )
             warn(
                 f"{unseen.sum()} participants are from sites with no controls "
@@ -120,7 +119,7 @@ class Chart:
         if not rows.size:
             return
         design = self.design(covariates.iloc[rows])
-        height = max(CELLS_PER_BLOCK // len(self.norms[0][1].baseline[0]), FEWEST_ROWS_PER_BLOCK)
+        height = max(CELLS_PER_BLOCK // len(self.norms[0][1].baseline[0]), MIN_ROWS_PER_BLOCK)
         tiles = [(*pair, span) for pair in self.norms for span in spans(rows.size, height)]
         calls = (
             (function, norm, design[span], read and read(block, rows[span], norm), rows[span])
@@ -182,12 +181,11 @@ class Chart:
                     f"Site {site!r} is in the reference group, whose estimate of it would be lost. "
                     "Give adapt() only the controls of new sites, or fit again with these added."
                 )
-        for row in np.flatnonzero(np.bincount(codes)[codes] < FEWEST_CONTROLS):
+        for row in np.flatnonzero(np.bincount(codes)[codes] < MIN_CONTROLS):
             which = "The site" if self.sites is None else f"Site {column.tolist()[row]!r}"
             raise ValueError(
-                f"{which} has {counted(np.sum(codes == codes[row]), 'control')}, and adapt() "
-                "needs at least "
-                f"{FEWEST_CONTROLS}. Add more, or leave the site out."
+                f"{which} has {counted(np.sum(codes == codes[row]), 'control')}, and adapt() needs "
+                f"at least {MIN_CONTROLS}. Add more, or leave the site out."
             )
         design, norms = replace(chart.design(covariates), sites=codes), []
         read = self.reader(maps, needs_site=False)

@@ -30,7 +30,7 @@ from asdsubtype.normative._tables import GrowthChart
 from asdsubtype.normative.maps._layout import Layout, Output
 from asdsubtype.normative.maps._maps import Maps, as_slice, as_table
 from asdsubtype.normative.regression._design import Design
-from asdsubtype.normative.regression._fitting import FEWEST_ROWS, Fitter, Model
+from asdsubtype.normative.regression._fitting import MIN_ROWS, Fitter, Model
 from asdsubtype.normative.regression._norm import Norm, Prediction
 
 
@@ -335,8 +335,8 @@ class NormativeDeviation(VerdictMixin, CallbackSupportMixin, TransformerMixin, B
         check_is_fitted(self)
         return (
             f"Norms for {self.fitted_.sum():,} responses, from {self.n_reference_:,} participants. "
-            f"{self.warped_.sum():,} needed a warp, and {(~self.fitted_).sum():,} more have "
-            "no norm."
+            f"{self.warped_.sum():,} needed a warp, and {(~self.fitted_).sum():,} more have no "
+            "norm."
         )
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
@@ -384,7 +384,7 @@ class NormativeDeviation(VerdictMixin, CallbackSupportMixin, TransformerMixin, B
             warn(
                 f"{len(unfitted)} responses get no norm, and are NaN: {listing(unfitted)}. In the "
                 "reference group they are constant, follow from the covariates, or have under "
-                f"{FEWEST_ROWS} values, or under two in some category. fitted_ marks them."
+                f"{MIN_ROWS} values, or under two in some category. fitted_ marks them."
             )
 
     def _has_gaps(self) -> bool:

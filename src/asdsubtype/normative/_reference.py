@@ -18,10 +18,10 @@ from asdsubtype._core import (
 from asdsubtype.normative._chart import refuse_unseen_sites
 from asdsubtype.normative.maps._maps import Maps
 from asdsubtype.normative.regression._design import Coding, Design
-from asdsubtype.normative.regression._fitting import FEWEST_ROWS
+from asdsubtype.normative.regression._fitting import MIN_ROWS
 
 # The full grid keeps 24 matrices of n x n. Each pattern of missing values needs a grid of its own.
-MOST_FULL_GRID_ROWS, MOST_PATTERNS = 2000, 500
+MAX_FULL_GRID_ROWS, MAX_PATTERNS = 2000, 500
 SPARE_ROWS = 5
 
 
@@ -59,8 +59,8 @@ def reference_rows(y: pd.Series, reference: object) -> Bools:
     wanted = Levels.of(pd.Series(as_list(reference), name="reference"))
     if not (rows := wanted.codes(y.rename("y")) >= 0).any():
         raise ValueError(
-            f"No row has y = {reference!r}. Set reference to the value that marks the controls: "
-            f"y holds {listing(y.unique().tolist())}."
+            f"No row has y = {reference!r}. Set reference to the value that marks the controls: y "
+            f"holds {listing(y.unique().tolist())}."
         )
     return rows
 
@@ -76,15 +76,15 @@ def rows_with_responses(maps: Maps, rows: Bools, check_codes: bool, is_gp: bool)
         has_any |= ~missing.all(axis=1)
         if is_gp and missing.any():
             patterns |= set(map(bytes, np.packbits(missing[rows].T, axis=1)))
-        if len(patterns) > MOST_PATTERNS:
+        if len(patterns) > MAX_PATTERNS:
             raise ValueError(
-                f"The responses have over {MOST_PATTERNS} patterns of missing values, and a "
+                f"The responses have over {MAX_PATTERNS} patterns of missing values, and a "
                 'Gaussian process is fitted anew for each. Use model="auto", which takes any.'
             )
-    if (n := np.sum(rows & has_any)) < FEWEST_ROWS:
+    if (n := np.sum(rows & has_any)) < MIN_ROWS:
         raise ValueError(
-            f"The reference group has n_samples={n} with any response, and at least {FEWEST_ROWS} "
-            "are needed. Norms that are worth using take a hundred or more."
+            f"The reference group has n_samples={n} with any response, and at least {MIN_ROWS} are "
+            "needed. Norms that are worth using take a hundred or more."
         )
     return rows & has_any
 
@@ -102,9 +102,9 @@ def _sites(column: pd.Series, rows: Bools, pools: bool, check_codes: bool) -> Le
 def _check_covariates(coding: Coding, covariates: pd.DataFrame, is_full_grid: bool) -> None:
     """Require that the reference rows determine every coefficient, with any one left out."""
     terms, n = coding.terms(covariates), len(covariates)
-    if is_full_grid and n > MOST_FULL_GRID_ROWS:
+    if is_full_grid and n > MAX_FULL_GRID_ROWS:
         raise ValueError(
-            f"The full grid takes at most {MOST_FULL_GRID_ROWS:,} reference rows; got {n:,}. Use "
+            f"The full grid takes at most {MAX_FULL_GRID_ROWS:,} reference rows; got {n:,}. Use "
             'gp_grid="low-rank" or model="auto", which take any number.'
         )
     if n < terms.shape[1] + SPARE_ROWS:

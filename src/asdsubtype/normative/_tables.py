@@ -14,7 +14,7 @@ from asdsubtype.normative._chart import Chart
 from asdsubtype.normative.maps._maps import Maps
 from asdsubtype.normative.regression._norm import Prediction
 
-MOST_TABLE_ROWS = 20_000_000
+MAX_TABLE_ROWS = 20_000_000
 CURVE_POINTS, BAND = 100, ["value", "low", "high"]
 
 
@@ -122,7 +122,7 @@ def _sums(members: Floats, prediction: Prediction, Y: Floats, rows: Ints) -> Flo
 
 
 def _check_size(n_rows: int, remedy: str) -> None:
-    if n_rows > MOST_TABLE_ROWS:
+    if n_rows > MAX_TABLE_ROWS:
         raise ValueError(
-            f"The table would have {n_rows:,} rows, and the limit is {MOST_TABLE_ROWS:,}. {remedy}"
+            f"The table would have {n_rows:,} rows, and the limit is {MAX_TABLE_ROWS:,}. {remedy}"
         )

@@ -56,13 +56,7 @@ class CentileDisplay(Display):
 
     @classmethod
     def from_estimator(
-        cls,
-        estimator: Any,
-        X: Any,
-        response: Hashable,
-        *,
-        y: Any = None,
-        ax: "Axes | None" = None,
+        cls, estimator: Any, X: Any, response: Hashable, *, y: Any = None, ax: "Axes | None" = None
     ) -> Self:
         """Plot one response of a :class:`~asdsubtype.NormativeDeviation`, coloured by `y`."""
         model = fitted_with(estimator, "fitted_", "Fit NormativeDeviation.")

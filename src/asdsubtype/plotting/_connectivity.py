@@ -52,10 +52,8 @@ class ConnectivityDisplay(Display):
         return cls(means=model.means_.loc[[(g, a, b) for g in groups for a, b in pairs]]).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
-        groups, pairs = (
-            self.means.index.unique("group"),
-            self.means.droplevel("group").index.unique(),
-        )
+        groups = self.means.index.unique("group")
+        pairs = self.means.droplevel("group").index.unique()
         self.errorbars_ = {}
         for position, group in enumerate(groups):
             rows, (colour, label) = self.means.xs(group).reindex(pairs), style_of(group, position)

@@ -50,10 +50,8 @@ class ParticipantDisplay(Display):
     ) -> Self:
         """Plot a fitted :class:`~asdsubtype.HierarchicalTrialModel`, by pool and then diagnoses."""
         model, term, label = model_and_term(estimator, term)
-        rows, flags = (
-            model.participant_summary().xs(term, level="term"),
-            model.participants_.iloc[:, 2:],
-        )
+        rows = model.participant_summary().xs(term, level="term")
+        flags = model.participants_.iloc[:, 2:]
         pools = model.pools_.get_indexer(model.participants_["pool"])
         order = np.lexsort((rows["mean"], *flags.to_numpy().T[::-1], pools))
         if model.split_by is not None:

@@ -11,7 +11,7 @@ from asdsubtype._core import check_choice
 from asdsubtype.plotting._display import MARKERS, Axes, Display, legend_beside, style_of
 
 # More names than this do not fit side by side.
-MOST_LEVEL_LETTERS = 50
+MAX_LEVEL_LETTERS = 50
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -106,7 +106,7 @@ class ProfileDisplay(Display):
         else:
             ax.set_ylabel("Mean" if self.statistic == "mean" else "Hedges's g")
             widest = max(len(line) for name in names for line in name.split("\n"))
-            if widest * len(scores) > MOST_LEVEL_LETTERS:
+            if widest * len(scores) > MAX_LEVEL_LETTERS:
                 ax.set_xticklabels(
                     [name.replace("\n", " ") for name in names],
                     rotation=40,

@@ -20,7 +20,7 @@ from asdsubtype.plotting._display import (
 )
 
 # An even sample of the responses shows their shape as well as all of them do.
-MOST_VALUES, N_POINTS = 2_000_000, 101
+MAX_VALUES, N_POINTS = 2_000_000, 101
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -51,7 +51,7 @@ class QQDisplay(Display):
     def from_deviations(cls, z: Any, *, sites: Any = None, ax: "Axes | None" = None) -> Self:
         """Plot the leave-one-out or held-out z of controls, pooled over responses, by site."""
         maps = as_deviations(z.to_frame() if isinstance(z, pd.Series) else z)
-        step = 1 + maps.table.size // MOST_VALUES
+        step = 1 + maps.table.size // MAX_VALUES
         values = maps.table.iloc[:, maps.response_places[::step]].to_numpy(float)
         codes, names = np.zeros(len(values), int), pd.Index([""])
         if sites is not None:

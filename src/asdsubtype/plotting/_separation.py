@@ -8,7 +8,7 @@ import numpy as np
 from asdsubtype._core import Floats, Ints, check_choice
 from asdsubtype.plotting._display import Axes, Display, colour_of, fitted_with, legend_beside
 
-FEWEST_BINS, MOST_BINS = 12, 50
+MIN_BINS, MAX_BINS = 12, 50
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -65,7 +65,7 @@ class SeparationDisplay(Display):
         placed = ~np.isnan(self.places)
         places = self.places[placed]
         labels = np.full(places.size, -1) if self.labels is None else self.labels[placed]
-        n_bins = int(np.clip(1.6 * np.sqrt(places.size), FEWEST_BINS, MOST_BINS))
+        n_bins = int(np.clip(1.6 * np.sqrt(places.size), MIN_BINS, MAX_BINS))
         edges = np.histogram_bin_edges(places, n_bins)
         self.bars_, below = [], np.zeros(n_bins)
         for group in np.unique(labels):

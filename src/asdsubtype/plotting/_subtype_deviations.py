@@ -9,7 +9,7 @@ import pandas as pd
 from asdsubtype.normative import parcels_in_order
 from asdsubtype.plotting._display import Axes, Display, fitted_with
 
-MOST_NAMED = 80
+MAX_NAMED = 80
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -58,7 +58,7 @@ class SubtypeDeviationDisplay(Display):
         ax.figure.colorbar(self.image_, ax=ax, label="Mean z")
         groups = [f"Group {group} (n = {self.sizes[group]})" for group in self.means.index]
         ax.set_yticks(range(len(groups)), groups)
-        if len(names) > MOST_NAMED:
+        if len(names) > MAX_NAMED:
             ax.set_xlabel("Response")
         else:
             size = min(9, 320 / len(names))

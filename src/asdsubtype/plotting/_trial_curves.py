@@ -62,10 +62,8 @@ class TrialCurveDisplay(Display):
     ) -> Self:
         """Plot a fitted :class:`~asdsubtype.HierarchicalTrialModel` along the column `by`."""
         model = fitted_with(estimator, "posterior_", "Fit HierarchicalTrialModel.")
-        table, names = (
-            model.curves(X, y, by, n_bins),
-            dict(zip(model.pools_, pool_names(model), strict=True)),
-        )
+        table = model.curves(X, y, by, n_bins)
+        names = dict(zip(model.pools_, pool_names(model), strict=True))
         curves = {names[pool]: table.xs(pool) for pool in table.index.unique("pool")}
         return cls(curves=curves, label=OUTCOMES[model.family]).plot(ax)
 

@@ -26,8 +26,8 @@ def cell_columns(within: Mapping[str, Mapping[Any, list[Any]]]) -> list[Any]:
         if len(shared) != 1:
             levels = " and ".join(repr(level) for level, _ in cell)
             raise ValueError(
-                f"Exactly one column must be listed under {levels}; got {sorted(shared)}. "
-                "List every score once under each factor."
+                f"Exactly one column must be listed under {levels}; got {sorted(shared)}. List "
+                "every score once under each factor."
             )
         columns += shared
     return columns
@@ -84,8 +84,6 @@ def _unpooled_pvalue(squares: float, form: Floats, scatters: Floats, sizes: Ints
     covariances = scatters / (sizes * (sizes - 1))[:, None, None]
     expected = np.diag(form) @ np.trace(covariances, axis1=1, axis2=2)
     products = form**2 * np.einsum("gij,hij->gh", covariances, covariances)
-    df, df_error = (
-        expected**2 / products.sum(),
-        expected**2 / np.sum(np.diag(products) / (sizes - 1)),
-    )
+    df = expected**2 / products.sum()
+    df_error = expected**2 / np.sum(np.diag(products) / (sizes - 1))
     return fdtrc(df, df_error, squares / expected)

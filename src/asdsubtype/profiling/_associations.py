@@ -21,7 +21,7 @@ from asdsubtype._core import (
 )
 
 # With fewer, the t distribution is a poor guide to Spearman's correlation.
-FEWEST_ROWS = 10
+MIN_ROWS = 10
 LARGEST_CORRELATION = 1 - 1e-9
 
 
@@ -66,7 +66,7 @@ def _spearman(X: Floats, y: Floats, terms: Floats) -> Floats:
     """Give the partial correlation of each column with `y`, the rows, and the error df."""
     n, result = len(y), np.full((3, X.shape[1]), np.nan)
     result[1] = n
-    if n < FEWEST_ROWS or n - (span := basis(terms)).shape[1] < FEWEST_ROWS:
+    if n < MIN_ROWS or n - (span := basis(terms)).shape[1] < MIN_ROWS:
         return result
     ranks = rankdata(np.column_stack([y, X]), axis=0) - (n + 1) / 2
     units = unit_columns(ranks - span @ (span.T @ ranks))
@@ -79,15 +79,15 @@ def stronger_within(
 ) -> dict[str, Any]:
     """Compare the subtypes' correlations with those of shuffled subtypes."""
     codes = pd.factorize(labels, sort=True)[0]
-    if np.sum(np.bincount(codes) >= FEWEST_ROWS) < 2:
-        return {"note": f"fewer than two subtypes have {FEWEST_ROWS} participants with it"}
+    if np.sum(np.bincount(codes) >= MIN_ROWS) < 2:
+        return {"note": f"fewer than two subtypes have {MIN_ROWS} participants with it"}
     if min(index.nunique(), measure.nunique()) < 2:
         return {"note": "it, or the index, is the same for everyone"}
     table = np.column_stack([rankdata(index), rankdata(measure), codes]).astype(float)
     x, y, codes = table[canonical_order(table)].T
     x, y = x - x.mean(), y - y.mean()
     terms = np.column_stack([x, y, x * x, y * y, x * y])
-    members = codes == np.flatnonzero(np.bincount(codes.astype(int)) >= FEWEST_ROWS)[:, None]
+    members = codes == np.flatnonzero(np.bincount(codes.astype(int)) >= MIN_ROWS)[:, None]
     ((strength, heterogeneity),) = _statistics(members[None].astype(float), terms)
     blocks = resampler.map(
         "shuffled subtypes",

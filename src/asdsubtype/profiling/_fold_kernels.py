@@ -6,7 +6,7 @@ from asdsubtype._core import Floats, Ints, inlined, kernel
 from asdsubtype._core.lanes import LANES, load, root, splat, store, where_less
 
 # A training set that keeps less than this of some direction cannot estimate it.
-LEAST_PIVOT = 1e-9
+MIN_PIVOT = 1e-9
 
 
 @inlined
@@ -20,7 +20,7 @@ def _factorise(matrix: Floats, size: int) -> None:
                     matrix, b * (b + 1) // 2 + c, 0
                 )
             if a == b:
-                entry = where_less(LEAST_PIVOT, entry, root(entry), np.nan)
+                entry = where_less(MIN_PIVOT, entry, root(entry), np.nan)
             else:
                 entry = entry / load(matrix, b * (b + 1) // 2 + b, 0)
             store(matrix, a * (a + 1) // 2 + b, 0, entry)
@@ -65,9 +65,7 @@ def fit_without(held_out: Floats, contrasts: Floats, slopes: Floats, ratios: Flo
                     entry = entry - load(factor, a * (a + 1) // 2 + b, 0) * load(solved, b, 0)
                 entry = entry / load(factor, a * (a + 1) // 2 + a, 0)
                 store(solved, a, 0, entry)
-                slope, variance = (
-                    slope + entry * load(factor, last + a, 0),
-                    variance + entry * entry,
-                )
+                slope = slope + entry * load(factor, last + a, 0)
+                variance = variance + entry * entry
             store(slopes, j, start, slope)
             store(ratios, j, start, slope / (root(variance) * load(factor, last + size - 1, 0)))

@@ -24,7 +24,7 @@ from asdsubtype.profiling._circularity import CIRCULAR, is_circular
 
 Correction = Literal["holm", "bonferroni", "fdr"]
 CORRECTIONS = ("holm", "bonferroni", "fdr")
-FEWEST_ROWS = 5
+MIN_ROWS = 5
 
 
 class LabelledCohort:
@@ -92,7 +92,7 @@ class LabelledCohort:
         covariates, rows = covariates.dropna(), []
         for name in variables:
             values = variables[name].loc[covariates.index].dropna()
-            if len(values) < FEWEST_ROWS:
+            if len(values) < MIN_ROWS:
                 result: dict[str, Any] = {"note": "too few participants have it"}
             elif self.labels.loc[values.index].nunique() < 2:
                 result = {"note": "those who have it are all in one group"}

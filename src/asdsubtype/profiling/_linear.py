@@ -21,7 +21,7 @@ from asdsubtype._core import (
 )
 
 # Keeps groups in which everyone has the same value from looking infinitely precise.
-LEAST_BORROWED = 1e-3
+MIN_BORROWED = 1e-3
 # In a large cohort shuffles are dear, and a few show most variables to be far from significant.
 CELLS_FOR_PILOT, PILOT_SHUFFLES, CLEARLY_NULL = 10_000, 199, 0.15
 
@@ -70,7 +70,7 @@ class Comparison:
         errors = residuals[:, 0] - effects @ self.added.T
         variances = errors**2 / np.maximum(1 - self._leverages[1], NEGLIGIBLE)
         # A group of one or two has no variance to speak of, and borrows that of all rows.
-        borrowed = np.maximum(self._leverages[1] ** 4, LEAST_BORROWED)
+        borrowed = np.maximum(self._leverages[1] ** 4, MIN_BORROWED)
         variances += np.mean(residuals[:, 0] ** 2, axis=1, keepdims=True) * borrowed
         products = self.added[:, :, None] * self.added[:, None]
         covariances = np.tensordot(variances, products, axes=1)

@@ -22,7 +22,7 @@ from asdsubtype._core import (
 
 # The customary limits of balance: the standardised difference of means, and the variance ratio.
 MAX_DIFFERENCE, MAX_VARIANCE_RATIO = 0.1, 1.25
-FEWEST_CONTROLS = 5
+MIN_CONTROLS = 5
 # A large pool loses this share of its members at each step, rather than one.
 SHARE_PER_STEP = 0.005
 # Swaps are sought among this many of the worst who are in, and of the best who are out.
@@ -118,13 +118,13 @@ def match_controls(
     complete = Variables(both, check_codes).mixed(named[0], both.index).dropna()
     terms, n_cases = model_terms(complete, drop_first=False), len(sides[0].data)
     targets, candidates = terms[terms.index < n_cases], terms[terms.index >= n_cases]
-    if min(len(targets), len(candidates)) < FEWEST_CONTROLS:
+    if min(len(targets), len(candidates)) < MIN_CONTROLS:
         raise ValueError(
             f"Too few rows: {len(targets)} cases and {len(candidates)} controls have every "
-            f"variable, and at least {FEWEST_CONTROLS} of each are needed."
+            f"variable, and at least {MIN_CONTROLS} of each are needed."
         )
     if n_controls is not None:
-        check_count("n_controls", n_controls, FEWEST_CONTROLS, len(candidates))
+        check_count("n_controls", n_controls, MIN_CONTROLS, len(candidates))
 
     problem = _Problem.of(targets.to_numpy(), candidates.to_numpy())
     chosen = candidates[problem.choose(n_controls)]
@@ -168,7 +168,7 @@ class _Problem:
         """Drop those who pull furthest the wrong way, and swap whenever that helps."""
         order = canonical_order(self.z)
         pulls, z, chosen = self.pulls[order], self.z[order], np.ones(len(order), bool)
-        while (spare := chosen.sum() - (n_controls or FEWEST_CONTROLS)) > 0:
+        while (spare := chosen.sum() - (n_controls or MIN_CONTROLS)) > 0:
             if n_controls is None and self.measure(z[chosen])[2].all():
                 break
             members = np.flatnonzero(chosen)

@@ -24,7 +24,7 @@ from asdsubtype.profiling import _anova, _external
 from asdsubtype.profiling._associations import associations, stronger_within
 from asdsubtype.profiling._circularity import CIRCULAR, is_circular
 from asdsubtype.profiling._describe import describe_groups
-from asdsubtype.profiling._labelled import CORRECTIONS, FEWEST_ROWS, Correction, LabelledCohort
+from asdsubtype.profiling._labelled import CORRECTIONS, MIN_ROWS, Correction, LabelledCohort
 from asdsubtype.profiling._regression import membership_odds
 from asdsubtype.profiling._separability import separability
 
@@ -156,7 +156,7 @@ class SubtypeProfiler:
         (names,) = self._table.names(_anova.cell_columns(layout))
         Y = self._table.numbers(names, self.labels.index).dropna()
         groups, levels = encode_labels(self.labels.loc[Y.index], "labels")
-        if len(Y) < len(levels) + FEWEST_ROWS:
+        if len(Y) < len(levels) + MIN_ROWS:
             raise ValueError(f"Too few rows: {len(Y)} have all of {listing(names)}.")
         table = _anova.mixed_anova(Y.to_numpy(), groups, {f: len(v) for f, v in layout.items()})
         if len(levels) > 1 and any(
@@ -245,10 +245,8 @@ class SubtypeProfiler:
         if not self.features:
             raise ValueError("features is empty, so there are no scores to compare subtypes with.")
         names, adjusted = self._table.names(outcomes, covariates)
-        resampler, rows = (
-            Resampler.from_random_state(random_state, n_jobs),
-            self._cohort.scores.index,
-        )
+        resampler = Resampler.from_random_state(random_state, n_jobs)
+        rows = self._cohort.scores.index
 
         def test(values: pd.Series, others: pd.DataFrame) -> dict[str, Any]:
             labels, scores = self.labels.loc[values.index], self._cohort.scores.loc[values.index]

@@ -24,7 +24,7 @@ from asdsubtype.study._study import Study
 from asdsubtype.study.auditing._audit import findings
 from asdsubtype.study.auditing._cohort import ERROR, Cohort
 
-MOST_ERRORS_QUOTED = 3
+MAX_ERRORS_QUOTED = 3
 
 
 def find_subtypes(
@@ -97,8 +97,8 @@ def find_subtypes(
     refuse_repeated_ids(table.index)
     if (group is None) != (case is None):
         raise ValueError(
-            "group and case go together: name the column and the value in it that marks a case, "
-            "or leave out both to analyse everyone."
+            "group and case go together: name the column and the value in it that marks a case, or "
+            "leave out both to analyse everyone."
         )
     check_codes = getattr(final_step(subtyper), "check_codes", True)
     variables = Variables(table, check_codes)
@@ -163,6 +163,6 @@ def _audited(table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     if plan.site in plan.covariates:  # the remedy is already taken
         found = found[found["check"] != "site effects"]
     if errors := found.loc[found["severity"] == ERROR, "message"].tolist():
-        more = f" audit() lists all {len(errors)} errors." * (len(errors) > MOST_ERRORS_QUOTED)
-        raise ValueError(" ".join(errors[:MOST_ERRORS_QUOTED]) + more)
+        more = f" audit() lists all {len(errors)} errors." * (len(errors) > MAX_ERRORS_QUOTED)
+        raise ValueError(" ".join(errors[:MAX_ERRORS_QUOTED]) + more)
     return found

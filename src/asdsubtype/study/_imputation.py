@@ -13,8 +13,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from asdsubtype._core import Floats, check_scores
 
 SHARES = np.linspace(0, 1, 201)
-EM_STEPS, BLOCK, FEWEST_SHARING = 15, 25, 5
-FEWEST_VALUES, LEAST_SHARE, MOST_IMPUTED_COLUMNS = 10, 0.25, 500
+EM_STEPS, BLOCK, MIN_SHARING = 15, 25, 5
+MIN_VALUES, MIN_SHARE, MAX_IMPUTED_COLUMNS = 10, 0.25, 500
 
 
 class CopulaImputer(TransformerMixin, BaseEstimator):
@@ -32,12 +32,12 @@ class CopulaImputer(TransformerMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         """Learn each score's quantiles, and the correlations of their normal scores."""
         table = X.drop(columns=list(self.passthrough))
-        if table.shape[1] > MOST_IMPUTED_COLUMNS:
+        if table.shape[1] > MAX_IMPUTED_COLUMNS:
             raise ValueError(
-                f"At most {MOST_IMPUTED_COLUMNS} scores can be imputed; got {table.shape[1]}. "
-                "Leave out the columns with gaps, or the participants."
+                f"At most {MAX_IMPUTED_COLUMNS} scores can be imputed; got {table.shape[1]}. Leave "
+                "out the columns with gaps, or the participants."
             )
-        for name in table.columns[table.count() < max(FEWEST_VALUES, LEAST_SHARE * len(table))]:
+        for name in table.columns[table.count() < max(MIN_VALUES, MIN_SHARE * len(table))]:
             raise ValueError(
                 f"Column {name!r} has only {table[name].count()} values in {len(table)} rows, too "
                 "few to impute the rest. Leave it out."
@@ -107,4 +107,4 @@ def _quantiles(column: Floats) -> Floats:
     nearest = np.quantile(values, SHARES, method="nearest")
     n_sharing = np.searchsorted(values, nearest, "right") - np.searchsorted(values, nearest)
     smooth = smooth if np.any(values % 1) else np.rint(smooth)
-    return np.sort(np.where(n_sharing >= FEWEST_SHARING, nearest, smooth))
+    return np.sort(np.where(n_sharing >= MIN_SHARING, nearest, smooth))

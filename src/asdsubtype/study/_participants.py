@@ -93,8 +93,8 @@ class Participants:
         others[MAX_LISTED:] = ["more with other values"] * (len(others) > MAX_LISTED)
         others += [f"{unknown} with no value"] * bool(unknown)
         return (
-            f"Analysed {n} of {n + incomplete} participants{selected}; "
-            f"{incomplete or 'none'} set aside for missing scores."
+            f"Analysed {n} of {n + incomplete} participants{selected}; {incomplete or 'none'} set "
+            "aside for missing scores."
         ) + f" Not selected: {', '.join(others)}." * bool(others)
 
     def _too_few(self) -> str:

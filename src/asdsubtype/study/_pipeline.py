@@ -49,10 +49,8 @@ def assemble(
     elif not isinstance(final_step(subtyper), BaseSubtyper):
         subtyper = SubtypeTest(subtyper)
     model = clone(subtyper)
-    last, steps = (
-        final_step(model),
-        list(model.steps) if isinstance(model, Pipeline) else [("subtype", model)],
-    )
+    last = final_step(model)
+    steps = list(model.steps) if isinstance(model, Pipeline) else [("subtype", model)]
     if not isinstance(model, Pipeline) and not covariates:
         steps.insert(0, ("scale", StandardScaler().set_output(transform="pandas")))
     resampler = Resampler.from_random_state(

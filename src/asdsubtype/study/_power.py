@@ -11,7 +11,7 @@ from asdsubtype.evidence import MIN_ROWS, Examination
 
 SEPARATIONS = (3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 16, 24)
 # More rows cost more, and add little power.
-MOST_ROWS, MOST_FEATURES = 10_000, 1000
+MAX_ROWS, MAX_FEATURES = 10_000, 1000
 
 
 def power_curve(
@@ -57,7 +57,7 @@ def power_curve(
     [0.0, 1.0]
     """
     check_count("n_samples", n_samples, MIN_ROWS)
-    check_count("n_features", n_features, 1, MOST_FEATURES)
+    check_count("n_features", n_features, 1, MAX_FEATURES)
     check_count("n_runs", n_runs, 1)
     check_fraction("share", share)
     if np.ndim(correlation) == 0:
@@ -65,7 +65,7 @@ def power_curve(
     variances, axes = np.linalg.eigh(correlation)
     if axes.shape != (n_features, n_features) or not variances[0] > -1e-8:
         raise ValueError(f"correlation is not a possible one for {n_features} scores. Give 0 to 1.")
-    n, colouring = min(n_samples, MOST_ROWS), (axes * np.sqrt(variances.clip(0))).T
+    n, colouring = min(n_samples, MAX_ROWS), (axes * np.sqrt(variances.clip(0))).T
     resampler, shares = Resampler.from_random_state(random_state, n_jobs), {}
     for separation in separations:
         shifts = separation * (np.arange(n) < share * n)

@@ -80,10 +80,8 @@ def transferred_agreement(
     first: Floats, labels: Ints, second: Floats, found: Ints, resampler: Resampler
 ) -> tuple[float, tuple[float, float]]:
     """Carry a partition to a second cohort, and compare it with that cohort's own."""
-    assigner, rng = (
-        Assigner.fit(first[labels >= 0], labels[labels >= 0]),
-        resampler.rng("replication"),
-    )
+    assigner = Assigner.fit(first[labels >= 0], labels[labels >= 0])
+    rng = resampler.rng("replication")
     rows, centre, axes = sample_of(second, rng)
     sds, null = ((second[rows] - centre) @ axes).std(axis=0), []
     for _ in range(N_NULL_COHORTS):

@@ -15,17 +15,17 @@ from asdsubtype.evidence import MIN_ROWS, Assigner, SubtypeTest
 from asdsubtype.metrics import agreement, contingency
 
 N_NULL_COHORTS, N_SUBSAMPLES, SUBSAMPLE = 19, 15, 0.8
-MOST_ROWS, MOST_COMPONENTS, MOST_K, MOST_SITES = 500, 20, 6, 12
-MOST_ROWS_TO_RETEST = 10_000
+MAX_ROWS, MAX_COMPONENTS, MAX_K, MAX_SITES = 500, 20, 6, 12
+MAX_ROWS_TO_RETEST = 10_000
 LINKAGES = ("ward", "complete", "average")
 BAND = ["observed", "null_low", "null_median", "null_high"]
 
 
 def sample_of(X: Floats, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
     """Choose rows, whatever their order. Give them, their centre, and their leading axes."""
-    rows = canonical_order(X)[np.sort(rng.permutation(len(X))[:MOST_ROWS])]
+    rows = canonical_order(X)[np.sort(rng.permutation(len(X))[:MAX_ROWS])]
     centre = X[rows].mean(axis=0)
-    return rows, centre, principal_axes(X[rows] - centre, MOST_COMPONENTS)[1]
+    return rows, centre, principal_axes(X[rows] - centre, MAX_COMPONENTS)[1]
 
 
 def beside_null(observed: Floats, null: Floats, index: pd.Index) -> pd.DataFrame:
@@ -74,7 +74,7 @@ class Robustness:
         rng, k = resampler.rng("robustness"), max(int(labels.max()) + 1, 2)
         rows, centre, axes = sample_of(X, rng)
         points, own = (X[rows] - centre) @ axes, labels[rows]
-        most = min(MOST_K, len(rows) - 1)
+        most = min(MAX_K, len(rows) - 1)
         observed, partitions, subsamples = _measures(points, k, most, rng)
         blocks = resampler.map(
             "one population", _null_block, points, k, most, n_resamples=N_NULL_COHORTS, block_size=2
@@ -134,15 +134,13 @@ def without_each_site(
     X: Floats, labels: Ints, sites: pd.Series, resampler: Resampler
 ) -> pd.DataFrame:
     """Test again without each of the largest sites, and compare the labels of those who remain."""
-    rows, test = (
-        {},
-        SubtypeTest(check_codes=False, n_jobs=resampler.n_jobs, random_state=resampler.seed),
-    )
+    rows = {}
+    test = SubtypeTest(check_codes=False, n_jobs=resampler.n_jobs, random_state=resampler.seed)
     ranks = np.empty(len(X), int)
     ranks[canonical_order(X)] = resampler.rng("sites").permutation(len(X))
-    for site, count in sites.value_counts().iloc[:MOST_SITES].items():
+    for site, count in sites.value_counts().iloc[:MAX_SITES].items():
         kept = (sites != site).to_numpy(bool, na_value=True)
-        kept = kept & (ranks < MOST_ROWS_TO_RETEST)
+        kept = kept & (ranks < MAX_ROWS_TO_RETEST)
         if count and kept.sum() >= MIN_ROWS and (varies := np.ptp(X[kept], axis=0) > 0).any():
             test.fit(X[kept][:, varies])
             index = agreement(labels[kept], test.labels_)

@@ -38,7 +38,7 @@ from asdsubtype.study.reporting._study_page import study_report
 
 # Cohen's "large", on the scale of a correlation.
 STRONG_ASSOCIATION = 0.5
-N_PERMUTATIONS, MOST_POWER_FEATURES = 1999, 100
+N_PERMUTATIONS, MAX_POWER_FEATURES = 1999, 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -222,7 +222,7 @@ class Study:
         It simulates cohorts of this size, whose correlations are those within the reported groups.
         See :func:`~asdsubtype.power` for the options.
         """
-        seen = pd.DataFrame(self._seen[:, :: 1 + (self._seen.shape[1] - 1) // MOST_POWER_FEATURES])
+        seen = pd.DataFrame(self._seen[:, :: 1 + (self._seen.shape[1] - 1) // MAX_POWER_FEATURES])
         within = seen - seen.groupby(self.subtyper.labels_).transform("mean")
         correlation = np.where(np.eye(seen.shape[1]), 1, within.corr().fillna(0))
         settings = {"n_jobs": self._resampler.n_jobs, "random_state": self._resampler.seed}

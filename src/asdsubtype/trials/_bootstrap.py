@@ -78,10 +78,8 @@ def bootstrap_means(
         per_participant(table[find_column(table, group)], people, ids), "group"
     )
     conditions, levels = (np.zeros(len(table), int), [0]) if by is None else coded(table, by)
-    means, resampler = (
-        values.groupby([conditions, people]).mean(),
-        Resampler.from_random_state(random_state, n_jobs),
-    )
+    means = values.groupby([conditions, people]).mean()
+    resampler = Resampler.from_random_state(random_state, n_jobs)
 
     tables = {}
     for condition, level in enumerate(levels):

@@ -8,17 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from asdsubtype._core import (
-    adjust_pvalues,
-    as_list,
-    find_column,
-    require_frame,
-)
-from asdsubtype.trials._columns import (
-    coded,
-    read_diagnoses,
-    with_column,
-)
+from asdsubtype._core import adjust_pvalues, as_list, find_column, require_frame
+from asdsubtype.trials._columns import coded, read_diagnoses, with_column
 
 
 def comorbidity_overlap(

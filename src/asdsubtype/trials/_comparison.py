@@ -24,7 +24,7 @@ from asdsubtype.trials._model import HierarchicalTrialModel
 from asdsubtype.trials._prediction import Forecast
 from asdsubtype.trials._split_test import SplitTest
 
-POOLED, FEWEST_TESTED, MOST_DRAWS = "pooled", 6, 2000
+POOLED, MIN_TESTED, MAX_DRAWS = "pooled", 6, 2000
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,8 +67,8 @@ class SplitComparison:
         if self.split is None:
             return (
                 f"No evidence of a split (least p = {pvalues.min():.2g}). Report one pool, and "
-                "read any plain shift from its diagnosis constants. A small cohort can miss a "
-                "real split."
+                "read any plain shift from its diagnosis constants. A small cohort can miss a real "
+                "split."
             )
         others = pvalues.index[(pvalues <= ALPHA) & (pvalues.index != self.split)].tolist()
         return (
@@ -181,10 +181,10 @@ def _tested(
     layout, trials = pooled._read(data, y)
     estimates, people = np.hstack(pooled._alone), pooled.participants_
     rows = ~np.isnan(estimates[:, 0])
-    if rows.sum() < FEWEST_TESTED:
+    if rows.sum() < MIN_TESTED:
         raise ValueError(
             f"Only {rows.sum()} participants have the trials to estimate every term alone, and the "
-            f"test needs {FEWEST_TESTED}. Use fewer terms, and only ones that vary within a "
+            f"test needs {MIN_TESTED}. Use fewer terms, and only ones that vary within a "
             "participant."
         )
     if not rows.all():
@@ -200,6 +200,6 @@ def _tested(
     )
     strangers = replace(layout, participants=layout.participants[:0])
     forecast = Forecast.of(
-        data, strangers, pooled.posterior_, MOST_DRAWS, resampler.rng("strangers")
+        data, strangers, pooled.posterior_, MAX_DRAWS, resampler.rng("strangers")
     )
     return test.run(estimates, trials, forecast, resampler, n_permutations)

@@ -34,7 +34,7 @@ from asdsubtype.trials._priors import Priors
 from asdsubtype.trials._trials import Layout, Trials
 from asdsubtype.trials.sampler._sampler import Data
 
-DRAWS_TO_AVERAGE, MOST_RETURNED = 4000, 250_000_000
+DRAWS_TO_AVERAGE, MAX_RETURNED = 4000, 250_000_000
 
 
 class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
@@ -171,11 +171,9 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
                 chains, layout, self.n_warmup, self.n_draws, self.max_draws or 16 * self.n_draws
             )
         self._layout, self._alone = layout, fit_alone(trials, is_logistic)
-        self.terms_, self.pools_, self.diagnoses_ = (
-            layout.terms.names,
-            layout.pools,
-            layout.diagnoses,
-        )
+        self.terms_ = layout.terms.names
+        self.pools_ = layout.pools
+        self.diagnoses_ = layout.diagnoses
         described = {"pool": layout.pools[trials.pools], "n_trials": np.bincount(trials.people)}
         flags = pd.DataFrame(trials.diagnoses, layout.participants, layout.diagnoses, bool)
         self.participants_ = pd.DataFrame(described, layout.participants).join(flags)
@@ -375,7 +373,7 @@ class HierarchicalTrialModel(VerdictMixin, ResamplingMixin, BaseEstimator):
 
 
 def _check_size(n_values: int, remedy: str) -> None:
-    if n_values > MOST_RETURNED:
+    if n_values > MAX_RETURNED:
         raise ValueError(
-            f"That takes {n_values:,} numbers; the limit is {MOST_RETURNED:,}. {remedy}."
+            f"That takes {n_values:,} numbers; the limit is {MAX_RETURNED:,}. {remedy}."
         )

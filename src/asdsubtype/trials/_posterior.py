@@ -11,9 +11,9 @@ from asdsubtype.trials._trials import Layout
 from asdsubtype.trials.sampler._diagnostics import diagnose
 from asdsubtype.trials.sampler._sampler import Chain, Data, Draws, sample
 
-MOST_RHAT, FEWEST_EFFECTIVE = 1.01, 400
+MAX_RHAT, MIN_EFFECTIVE = 1.01, 400
 # Beyond this many stored numbers, 400 MB, longer chains are thinned.
-MOST_VALUES = 50_000_000
+MAX_VALUES = 50_000_000
 OPERATIONS_PER_ROUND = 2e9  # under a second, for progress and Ctrl-C
 AXES = {
     "population_mean": ("pool", "term"),
@@ -85,15 +85,15 @@ def converged_posterior(
         diagnostics = pd.DataFrame(diagnose(monitored), index, ["rhat", "ess_bulk", "ess_tail"])
         if has_passed(diagnostics).all() or (more := min(done, max_draws - done)) < 2 * thin:
             return posterior, diagnostics
-        if 2 * sum(part.size for part in draws) > MOST_VALUES:
+        if 2 * sum(part.size for part in draws) > MAX_VALUES:
             draws, thin = Draws(*(part[:, 1::2] for part in draws)), 2 * thin
         draws, done = joined([draws, chains.run(more // thin, thin)]), done + more
 
 
 def has_passed(diagnostics: pd.DataFrame) -> pd.Series:
     """Tell which parameters meet the criteria."""
-    is_ample = (diagnostics[["ess_bulk", "ess_tail"]] >= FEWEST_EFFECTIVE).all(axis=1)
-    return (diagnostics["rhat"] < MOST_RHAT) & is_ample
+    is_ample = (diagnostics[["ess_bulk", "ess_tail"]] >= MIN_EFFECTIVE).all(axis=1)
+    return (diagnostics["rhat"] < MAX_RHAT) & is_ample
 
 
 def raw_coefficients(internal: Floats, layout: Layout) -> Floats:

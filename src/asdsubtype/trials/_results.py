@@ -23,8 +23,8 @@ from asdsubtype._core import (
     unit_columns,
 )
 from asdsubtype.trials._posterior import (
-    FEWEST_EFFECTIVE,
-    MOST_RHAT,
+    MAX_RHAT,
+    MIN_EFFECTIVE,
     Posterior,
     flattened,
     has_passed,
@@ -34,7 +34,7 @@ from asdsubtype.trials._posterior import (
 from asdsubtype.trials._prediction import Forecast
 from asdsubtype.trials._trials import Layout
 
-N_PERMUTATIONS, FEWEST_TO_CORRELATE = 9999, 5
+N_PERMUTATIONS, MIN_TO_CORRELATE = 9999, 5
 
 
 def population(posterior: Posterior, layout: Layout, participants: pd.DataFrame) -> pd.DataFrame:
@@ -52,10 +52,8 @@ def contrasts(posterior: Posterior, layout: Layout) -> pd.DataFrame:
     """Summarise each later pool's means less each earlier one's."""
     if len(layout.pools) < 2:
         raise ValueError("There is one pool, so nothing to contrast. Fit with split_by=.")
-    means, pairs = (
-        flattened(posterior["population_mean"]),
-        list(combinations(range(len(layout.pools)), 2)),
-    )
+    means = flattened(posterior["population_mean"])
+    pairs = list(combinations(range(len(layout.pools)), 2))
     differences = np.vstack([(means[:, b] - means[:, a]).T for a, b in pairs])
     names = pd.Index([f"{layout.pools[b]} - {layout.pools[a]}" for a, b in pairs], name="contrast")
     table = intervals(differences, pd.MultiIndex.from_product([names, layout.terms.names]))
@@ -70,10 +68,10 @@ def correlation(
         raise TypeError('score must be a Series by ID, such as trials.groupby("id")["IQ"].first().')
     table = Variables.of(score.to_frame(), check_codes)
     values = table.numbers(table.data.columns.tolist(), score.index).iloc[:, 0].reindex(ids)
-    if values.count() < FEWEST_TO_CORRELATE or values.nunique() < 2:
+    if values.count() < MIN_TO_CORRELATE or values.nunique() < 2:
         raise ValueError(
-            f"score must vary over {FEWEST_TO_CORRELATE} participants or more; {values.count()} "
-            f"have it. Index it by their IDs, such as {listing(ids.tolist(), 3)}."
+            f"score must vary over {MIN_TO_CORRELATE} participants or more; {values.count()} have "
+            f"it. Index it by their IDs, such as {listing(ids.tolist(), 3)}."
         )
     draws, n = draws[:, values.notna().to_numpy()], int(values.count())
     estimates = np.vstack([values.dropna(), draws.mean(axis=0), draws])
@@ -133,7 +131,7 @@ def verdict(posterior: Posterior, participants: pd.DataFrame, diagnostics: pd.Da
         return f"{fitted} converged: {figures}."
     return (
         f"{fitted} did NOT converge, so do not rely on the results: {figures}, where under "
-        f"{MOST_RHAT} and {FEWEST_EFFECTIVE} or more are needed. The first to fail is "
-        f"{passed.idxmin()}. Raise max_draws, or use fewer terms. A pool that never errs "
-        "cannot be fitted."
+        f"{MAX_RHAT} and {MIN_EFFECTIVE} or more are needed. The first to fail is "
+        f"{passed.idxmin()}. Raise max_draws, or use fewer terms. A pool that never errs cannot be "
+        "fitted."
     )

@@ -25,7 +25,7 @@ from asdsubtype._core import (
 )
 
 # Each participant has a coefficient for each, and the work grows as the cube of their number.
-MOST_TERMS = 20
+MAX_TERMS = 20
 IN_SPAN = 1e-6
 QUOTED = re.compile("`([^`]*)`")
 
@@ -63,11 +63,10 @@ class Terms:
                 f"The formula {formula!r} cannot be used: {str(error).splitlines()[0]}. Write it "
                 'like "t * distance", with backticks round any name that has spaces.'
             ) from None
-        if matrix.shape[1] > MOST_TERMS:
+        if matrix.shape[1] > MAX_TERMS:
             raise ValueError(
-                f"The formula gives {matrix.shape[1]} terms, and the limit is {MOST_TERMS}, "
-                "because each participant has a coefficient for each. Leave out any column of "
-                "items."
+                f"The formula gives {matrix.shape[1]} terms, and the limit is {MAX_TERMS}, because "
+                "each participant has a coefficient for each. Leave out any column of items."
             )
         X, names = check_scores(pd.DataFrame(matrix)).values, matrix.columns.tolist()
         X = X[np.lexsort(X.T)]  # so that even rounding ignores the order of a file

@@ -26,9 +26,9 @@ from asdsubtype.trials._columns import (
 )
 from asdsubtype.trials._terms import Terms
 
-FEWEST_IN_POOL = 10
+MIN_IN_POOL = 10
 # So many equal values of a continuous outcome are a fault in the recording.
-MOST_EQUAL_TRIALS = 5
+MAX_EQUAL_TRIALS = 5
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _pools(
             f"{dict(list(sizes.items())[:10])}. Split by a column with two or more groups, and "
             "drop any unused categories."
         )
-    if sizes.min() < FEWEST_IN_POOL:
+    if sizes.min() < MIN_IN_POOL:
         warn(
             f"Splitting by {name!r} leaves a pool of {sizes.min()}, whose variances will mostly "
             "reflect the priors."
@@ -145,7 +145,7 @@ def _pools(
 
 def _scale(values: Floats, people: Ints, ids: pd.Index) -> tuple[float, float]:
     own = pd.Series(values).groupby(people)
-    is_flat = (own.min() == own.max()) & (own.size() > MOST_EQUAL_TRIALS)
+    is_flat = (own.min() == own.max()) & (own.size() > MAX_EQUAL_TRIALS)
     if is_flat.any() or np.ptp(values) == 0:
         raise ValueError(
             f"y never varies for participant {ids.tolist()[is_flat.argmax()]!r}, so it has no "

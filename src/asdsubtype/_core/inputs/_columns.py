@@ -44,8 +44,8 @@ def refuse_repeated_ids(ids: pd.Index) -> None:
         where = "The index" if ids.name is None else f"Column {ids.name!r}"
         raise ValueError(
             f"{where} has repeated IDs: {listing(repeated.tolist())} ({len(repeated)} in all). "
-            "Keep one row per participant, such as the first visit, or choose a column that "
-            "tells the rows apart."
+            "Keep one row per participant, such as the first visit, or choose a column that tells "
+            "the rows apart."
         )
 
 

@@ -13,9 +13,9 @@ RANGES_FOR_USUAL_CODE = 2
 RANGES_FOR_NEW_VALUE = 5
 # So are a few values that many rows share, beyond a hole of this many ranges and scale steps.
 PILE_VALUES, PILE_ROWS, RANGES_FOR_PILE, STEPS_FOR_PILE = 3, 3, 0.5, 4
-LEAST_ROWS_FOR_PILE = 20  # fewer leave such holes by chance
+MIN_ROWS_FOR_PILE = 20  # fewer leave such holes by chance
 # Declared for a whole file, a smaller code would also erase real scores, such as an IQ of 99.
-LEAST_CODE_FOR_ALL_COLUMNS = 1000
+MIN_CODE_FOR_ALL_COLUMNS = 1000
 
 
 def refuse_missing_codes(
@@ -40,7 +40,7 @@ def refuse_missing_codes(
             is_code[:, j] |= (X[:, j] < known[0, j] - margin[j]) | (
                 X[:, j] > known[1, j] + margin[j]
             )
-    elif len(X) >= LEAST_ROWS_FOR_PILE and not outliers_expected:
+    elif len(X) >= MIN_ROWS_FOR_PILE and not outliers_expected:
         ascending = np.sort(X.T.copy())
         piled = np.flatnonzero(
             (ascending[:, PILE_ROWS - 1 :] == ascending[:, : 1 - PILE_ROWS]).any(1)
@@ -90,15 +90,14 @@ def _complaint(scores: Scores, is_code: Bools) -> str:
     codes, counts = np.unique(X[is_code[:, first], first], return_counts=True)
     written = [f"{code:g}" for code in codes[:5]]
     in_python, on_command_line = f"[{', '.join(written)}]", " ".join(written)
-    if np.abs(codes).min() < LEAST_CODE_FOR_ALL_COLUMNS:
+    if np.abs(codes).min() < MIN_CODE_FOR_ALL_COLUMNS:
         in_python = f"{{{names[first]}: {in_python}}}"
         on_command_line = " ".join(f"{scores.columns[first]}={code}" for code in written)
     others = ", ".join(names[j] for j in columns[1:6]) + ", ..." * (columns.size > 6)
     return (
         f"Column {names[first]} holds {codes[counts.argmax()]:g} in {counts.max()} of {len(X)} "
         "rows, far outside its other values: it looks like a missing-value code, which would "
-        f"distort the result. {f'So do columns {others}. ' if others else ''}"
-        f"Declare it when reading the file, with read_cohort(..., missing_values={in_python}) or "
-        f"--missing {on_command_line}. If it is a real score, set check_codes=False, or use "
-        "--no-check-codes."
+        f"distort the result. {f'So do columns {others}. ' if others else ''}Declare it when "
+        f"reading the file, with read_cohort(..., missing_values={in_python}) or --missing "
+        f"{on_command_line}. If it is a real score, set check_codes=False, or use --no-check-codes."
     )

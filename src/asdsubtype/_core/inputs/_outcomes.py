@@ -14,7 +14,7 @@ from asdsubtype._core.inputs._parameters import check_choice
 from asdsubtype._core.inputs._scores import check_aligned, check_scores
 
 # Numbers with more values than this are a continuous outcome.
-MOST_CLASSES = 10
+MAX_CLASSES = 10
 
 
 def as_vector(X: Any, y: Any, estimator: Any) -> Any:
@@ -109,7 +109,7 @@ def read_outcome(y: Any, kind: str, check_codes: bool) -> Outcome:
     check_choice("outcome", kind, ["auto", "class", "continuous"])
     values = pd.Series(y).infer_objects()
     if kind == "auto" and values.dtype.kind in "iuf":
-        is_class = values.nunique() <= MOST_CLASSES and values.dropna().mod(1).eq(0).all()
+        is_class = values.nunique() <= MAX_CLASSES and values.dropna().mod(1).eq(0).all()
         kind = "class" if is_class else "continuous"
     if kind != "continuous":
         return Outcome.of_classes(values)

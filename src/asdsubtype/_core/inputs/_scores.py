@@ -56,8 +56,8 @@ def require_frame(data: Any) -> pd.DataFrame:
     frame = as_frame(data)
     if frame is None:
         raise TypeError(
-            f"Expected a data frame; got {type(data).__name__}. Read a file with "
-            "read_cohort(path, id=...), or wrap an array in pandas.DataFrame."
+            f"Expected a data frame; got {type(data).__name__}. Read a file with read_cohort(path, "
+            "id=...), or wrap an array in pandas.DataFrame."
         )
     return frame
 
@@ -77,8 +77,8 @@ def check_scores(X: Any, *, min_rows: int = 1, allow_missing: bool = False) -> S
         values = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
     if len(values) < min_rows:
         raise ValueError(
-            f"Too few rows: n_samples={len(values)}, and at least {min_rows} are needed. "
-            "Give one row per participant and one column per score."
+            f"Too few rows: n_samples={len(values)}, and at least {min_rows} are needed. Give one "
+            "row per participant and one column per score."
         )
     index, columns = map(pd.RangeIndex, values.shape) if frame is None else frame.axes
     scores = Scores(np.require(values, requirements=["C", "W"]), index, columns)
@@ -94,7 +94,7 @@ def check_aligned(X: Any, other: Any, name: str) -> None:
     if both_indexed and not X.index.equals(other.index):
         raise ValueError(
             f"{name} has another index than the table it goes with, so pairing them by position "
-            f"could mix up participants. Align them by ID first, with .loc."
+            "could mix up participants. Align them by ID first, with .loc."
         )
 
 
@@ -132,8 +132,8 @@ def refuse_non_numeric(frame: pd.DataFrame) -> None:
         words = text[pd.to_numeric(text, errors="coerce").isna()]
         if words.empty:
             raise ValueError(
-                f"Column {name!r} holds numbers stored as text, such as {text.iloc[0]!r}. "
-                "Convert it with pandas.to_numeric if it is a score, or leave it out."
+                f"Column {name!r} holds numbers stored as text, such as {text.iloc[0]!r}. Convert "
+                "it with pandas.to_numeric if it is a score, or leave it out."
             )
         # One word keeps a whole column of decimal commas as text; name the word.
         if (lettered := words.astype(str).str.contains(r"[^\d.,-]|^\D+$")).any():
@@ -141,8 +141,8 @@ def refuse_non_numeric(frame: pd.DataFrame) -> None:
         raise ValueError(
             f"Column {name!r} holds text in {len(words)} of {len(frame)} rows, first "
             f"{words.iloc[0]!r} in row {words.index[0]}. Scores must be numbers. Correct the "
-            "value, leave the column out or, if it means missing, declare it with "
-            f"read_cohort(..., missing_values=[{words.iloc[0]!r}]) or --missing."
+            "value, leave the column out or, if it means missing, declare it with read_cohort(..., "
+            f"missing_values=[{words.iloc[0]!r}]) or --missing."
         )
 
 

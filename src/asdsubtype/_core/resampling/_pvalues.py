@@ -28,11 +28,9 @@ def adjust_pvalues(pvalues: ArrayLike, correction: str) -> Floats:
     """
     raw = np.asarray(pvalues, float)
     order = np.argsort(raw)[: np.sum(~np.isnan(raw))]
-    ascending, ranks, adjusted = (
-        raw[order],
-        np.arange(1, order.size + 1),
-        np.full(raw.shape, np.nan),
-    )
+    ascending = raw[order]
+    ranks = np.arange(1, order.size + 1)
+    adjusted = np.full(raw.shape, np.nan)
     if correction == "holm":
         adjusted[order] = np.maximum.accumulate(ascending * ranks[::-1])
     elif correction == "fdr":

@@ -8,7 +8,7 @@ from asdsubtype._core.resampling._shuffle_kernels import permutations
 # Groups that are larger on average are sites, not families or repeat visits.
 LARGEST_FAMILY = 10
 # Fewer cannot be rearranged in 20 ways that differ.
-FEWEST_TO_EXCHANGE = 7
+MIN_TO_EXCHANGE = 7
 
 
 def are_sites(groups: Ints) -> bool:
@@ -33,10 +33,10 @@ class Shuffler:
         _, self._first, self._units = np.unique(units, return_index=True, return_inverse=True)
         self.is_constant_within = bool((outcome == outcome[self._first][self._units]).all())
         self.is_within_sites = not self.is_constant_within and are_sites(units)
-        if groups is not None and self.is_constant_within and self._first.size < FEWEST_TO_EXCHANGE:
+        if groups is not None and self.is_constant_within and self._first.size < MIN_TO_EXCHANGE:
             raise ValueError(
                 f"y never varies within any of the {self._first.size} groups, so its effect cannot "
-                f"be told from theirs. That takes at least {FEWEST_TO_EXCHANGE} groups, or groups "
+                f"be told from theirs. That takes at least {MIN_TO_EXCHANGE} groups, or groups "
                 "that hold several values of y."
             )
 

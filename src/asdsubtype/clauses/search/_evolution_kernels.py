@@ -29,7 +29,7 @@ BROOD = N_LAYERS * LAYER_SIZE  # where the children begin, after the layers
 # The moves of a mutation, as cumulative chances out of 20.
 SHIFT, REDRAW, FLIP, DROP, ADD, REPLACE = 4, 7, 8, 10, 15, 20
 # A generation can be barren, as when only one clause exists. So many in a row end the run.
-MOST_BARREN = 100
+MAX_BARREN = 100
 
 
 @lean_inlined
@@ -155,11 +155,9 @@ def _admit(run: Any, child: int, layer: int) -> None:
         below = np.uint32(below + (keys[layer, np.uint32(below + 1)] > keys[layer, below]))
         if keys[layer, below] <= value:
             break
-        heap[layer, place], keys[layer, place], place = (
-            heap[layer, below],
-            keys[layer, below],
-            below,
-        )
+        heap[layer, place] = heap[layer, below]
+        keys[layer, place] = keys[layer, below]
+        place = below
     heap[layer, place], keys[layer, place] = slot, value
 
 
@@ -171,7 +169,7 @@ def evolve(problem: Any, archive: Any, run: Any, cases: Ints, n_evaluations: int
     """
     pool, values, state, max_order = run.pool, run.values, run.state, archive.thresholds.size - 1
     done = barren = 0
-    while barren < MOST_BARREN and done < n_evaluations:
+    while barren < MAX_BARREN and done < n_evaluations:
         age, phase = divmod(run.generation[0], GENERATIONS_PER_AGE)
         run.generation[0] += 1
         youngest, oldest, before = age % N_LAYERS, (age + 1) % N_LAYERS, done

@@ -10,7 +10,7 @@ from asdsubtype._core.lanes import LANES, aligned_zeros
 from asdsubtype.clauses.search import _scan_kernels as kernels
 from asdsubtype.clauses.search._match_kernels import MAX_LEVELS, MAX_ORDER, MISSING
 from asdsubtype.clauses.search._problem import Archive, Problem
-from asdsubtype.clauses.search._scan_kernels import FEATURE, HITS, MOST_LISTED_LEVELS
+from asdsubtype.clauses.search._scan_kernels import FEATURE, HITS, MAX_LISTED_LEVELS
 
 GRIDS = (MAX_LEVELS, 32, 16, 8, 4, 2)
 # In steps, of about half a nanosecond: to list a term, to judge the eight cells of a triple,
@@ -46,7 +46,7 @@ def count_clauses(n_terms: Floats, order: int) -> float:
 
 def is_listable(problem: Problem) -> bool:
     """Tell whether every term of every feature can be listed."""
-    return not (problem.n_levels[problem.is_nominal] > MOST_LISTED_LEVELS).any()
+    return not (problem.n_levels[problem.is_nominal] > MAX_LISTED_LEVELS).any()
 
 
 def steps_per_clause(problem: Problem) -> float:
@@ -60,7 +60,7 @@ def most_terms(problem: Problem, bins: int) -> Floats:
     levels, is_nominal = problem.n_levels, problem.is_nominal
     ends = np.minimum(np.where(is_nominal, levels, np.minimum(levels, bins)), problem.n_cases)
     listed = np.minimum(count_terms(ends, is_nominal) + 1, count_terms(levels, is_nominal))
-    return np.where(is_nominal & (levels > MOST_LISTED_LEVELS), ends, listed)
+    return np.where(is_nominal & (levels > MAX_LISTED_LEVELS), ends, listed)
 
 
 def affordable_grid(problem: Problem, order: int, budget: float) -> int:
@@ -89,10 +89,8 @@ def scan(
     terms = terms[: kernels.list_terms(problem, bins, least, cells, terms)]
     if order > 1:
         terms = terms[np.argsort(-terms[:, HITS], kind="stable")]
-    work, per_tile = (
-        _work(problem, need, terms[: len(terms) * (order > 1)]),
-        LANES * steps_per_clause(problem),
-    )
+    work = _work(problem, need, terms[: len(terms) * (order > 1)])
+    per_tile = LANES * steps_per_clause(problem)
     first, steps = 0, 0.0
     while first < len(terms) and steps <= most_steps:
         most_tiles = int(min(STEPS_BETWEEN_PAUSES, most_steps) / per_tile) + 1

@@ -28,7 +28,7 @@ from asdsubtype.clauses.search._match_kernels import (
 
 FEATURE, MASK, HITS, MISSES = range(4)  # the columns of a list of terms
 # A category with more levels has too many subsets to list.
-MOST_LISTED_LEVELS = 12
+MAX_LISTED_LEVELS = 12
 TILES_PER_OFFER = 2  # of equal work
 
 
@@ -80,7 +80,7 @@ def list_terms(problem: Any, bins: int, need: Ints, cells: Ints, terms: Ints) ->
                 n_cells = _emit(cells, n_cells, j, mask, hits, misses)
 
         everything = interval(0, n_levels - 1)
-        if is_nominal and n_levels <= MOST_LISTED_LEVELS:
+        if is_nominal and n_levels <= MAX_LISTED_LEVELS:
             for subset in range(1, 1 << n_cells):
                 mask = hits = misses = 0
                 for c in range(n_cells):

@@ -14,9 +14,9 @@ from asdsubtype.evidence.stages._prepare import smallest_group
 from asdsubtype.evidence.stages._search import gap_cells, search
 
 N_DRAWS, DRAWS_PER_BLOCK = 599, 30
-# Chance gaps hardly change with n, and only shrink beyond MOST_ROWS. So cohorts of similar size
+# Chance gaps hardly change with n, and only shrink beyond MAX_ROWS. So cohorts of similar size
 # share a null, which has a seed of its own: one fit cannot change the result of the next.
-SIZES_PER_DOUBLING, MOST_ROWS, NULL_SEED = 4, 256, 0
+SIZES_PER_DOUBLING, MAX_ROWS, NULL_SEED = 4, 256, 0
 # Most subtypes are two groups along the first component. A cell with more components must do
 # better by this many SDs of the null, and so must one with more groups.
 HANDICAP = 0.5
@@ -27,7 +27,7 @@ def flat_pvalues(
 ) -> Floats:
     """Compare each cell's pooled shortfall with the best of all cells in a flat cloud."""
     size = round(2 ** (round(SIZES_PER_DOUBLING * math.log2(n)) / SIZES_PER_DOUBLING))
-    null, large_enough = _null(min(size, MOST_ROWS), m, with_directions, resampler)
+    null, large_enough = _null(min(size, MAX_ROWS), m, with_directions, resampler)
     handicaps = HANDICAP * np.sum(gap_cells(m) > (1, 2), axis=1)
     standardised = (np.vstack([shortfalls, null]) - null.mean(axis=0)) / null.std(
         axis=0

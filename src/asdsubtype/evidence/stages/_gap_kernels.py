@@ -28,7 +28,7 @@ ASIDE, ALONGSIDE = 0.45, 1.25
 TAIL_COST, BEND_COST, UNEVENNESS_COST = 0.5, 1.25, 1 / 3
 # Beyond this many rows a valley must be as deep as these would need: nearly a tenth. Shallower
 # dips are significant in a biobank, yet arise from floors, ceilings and uneven recruitment.
-MOST_ROWS_OF_EVIDENCE = 10_000
+MAX_ROWS_OF_EVIDENCE = 10_000
 
 
 @inlined
@@ -184,7 +184,7 @@ def measure_edges(
     The measures are (3, k - 1): the shortfalls, valleys and scores of `Gaps`.
     """
     edges, places = np.empty((k - 1, 2), np.int64), np.empty((k - 1, labels.size))
-    measures, scale = np.empty((3, k - 1)), min(1, np.sqrt(MOST_ROWS_OF_EVIDENCE / labels.size))
+    measures, scale = np.empty((3, k - 1)), min(1, np.sqrt(MAX_ROWS_OF_EVIDENCE / labels.size))
     V, centres = _whiten_within_groups(points, labels, k, d)
     _spanning_tree(centres, edges)
     for edge in range(k - 1):

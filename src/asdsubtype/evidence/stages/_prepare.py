@@ -97,8 +97,8 @@ def choose_rows(order: Ints, groups: Ints | None, most: int, rng: np.random.Gene
         chosen = chosen[np.sort(np.unique(groups[order[chosen]], return_index=True)[1])]
         if chosen.size < MIN_ROWS:
             raise ValueError(
-                f"groups has {chosen.size} distinct values, and at least {MIN_ROWS} are needed. "
-                "It should name the family or person that each row comes from, not a site or "
-                "a diagnosis."
+                f"groups has {chosen.size} distinct values, and at least {MIN_ROWS} are needed. It "
+                "should name the family or person that each row comes from, not a site or a "
+                "diagnosis."
             )
     return order[np.sort(chosen[:most])]

@@ -23,7 +23,7 @@ MAX_COLUMNS_TO_SIMULATE = 50
 # Bounds the cost. With more rows, every real cohort would differ from a Gaussian copula.
 MAX_ROWS = 2000
 # Smaller draws spend their time in Python, where threads only get in each other's way.
-FEWEST_ROWS_FOR_THREADS = 400
+MIN_ROWS_FOR_THREADS = 400
 
 
 def structure_pvalue(draws: list[Floats], resampler: Resampler) -> float:
@@ -41,7 +41,7 @@ def structure_pvalue(draws: list[Floats], resampler: Resampler) -> float:
     simulate = p <= MAX_COLUMNS_TO_SIMULATE and p < n - 1
     colouring = np.linalg.qr(draws[0], mode="r") if simulate else None
 
-    if n < FEWEST_ROWS_FOR_THREADS:
+    if n < MIN_ROWS_FOR_THREADS:
         resampler = replace(resampler, n_jobs=1)
     for stream, n_draws in (("pilot", FIRST_DRAWS), ("null", N_DRAWS - FIRST_DRAWS)):
         statistics += resampler.map(
@@ -69,12 +69,7 @@ def _explained(scores: Floats, cells: Ints, rng: np.random.Generator) -> Floats:
 
 
 def _null_block(
-    colouring: Floats | None,
-    n: int,
-    m: int,
-    *,
-    size: int,
-    rng: np.random.Generator,
+    colouring: Floats | None, n: int, m: int, *, size: int, rng: np.random.Generator
 ) -> Floats:
     """Draw Gaussian cohorts with exactly the observed correlations, and treat them as the data."""
     cells, draws = structure_cells(m), []

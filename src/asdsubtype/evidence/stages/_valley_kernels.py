@@ -15,13 +15,13 @@ BASELINE = 0.25
 # The valley of unequal groups is off centre.
 PROBES = (0.4, 0.5, 0.6)
 # EM creeps when groups overlap, which only many rows can show.
-FEWEST_EM_STEPS, MOST_EM_STEPS, ROWS_PER_EM_STEP = 15, 200, 20
+MIN_EM_STEPS, MAX_EM_STEPS, ROWS_PER_EM_STEP = 15, 200, 20
 # Each group's variance is drawn towards the common one, with the weight of this many rows.
 POOLING_ROWS = 20
 # The share of the fitted curve, at each end, in which to count rows.
 TAIL_SHARE = 0.04
 # Bounds what one stray row in an empty valley can cost.
-FEWEST_EXPECTED = 1e-3
+MIN_EXPECTED = 1e-3
 TINY = 1e-9
 
 
@@ -49,12 +49,10 @@ def _draw_bell(
             curves[row, top + step] = above
         if top - step >= 0:
             curves[row, top - step] = below
-        above, rising, below, falling = (
-            above * rising,
-            rising * curvature,
-            below * falling,
-            falling * curvature,
-        )
+        above = above * rising
+        rising = rising * curvature
+        below = below * falling
+        falling = falling * curvature
         if max(above, below) < TINY**2:  # denormal numbers are slow
             above = below = rising = falling = 0.0
 
@@ -92,7 +90,7 @@ def fit_two_normals(counts: Floats) -> Floats:
         curves[0, b], curves[1, b] = b <= bin_of(0.5), b >= bin_of(0.5)
         if counts[b]:
             n, first, last = n + int(counts[b]), min(first, b), b
-    for remaining in range(min(max(n // ROWS_PER_EM_STEP, FEWEST_EM_STEPS), MOST_EM_STEPS), 0, -1):
+    for remaining in range(min(max(n // ROWS_PER_EM_STEP, MIN_EM_STEPS), MAX_EM_STEPS), 0, -1):
         if remaining == 1:  # until now, only the bins that hold rows mattered
             first, last = 0, N_BINS - 1
         for g in range(2):
@@ -149,9 +147,7 @@ def valley(counts: Floats, curve: Floats) -> float:
     filled, ratio = fill_valley(curve), 0.0
     for b in range(N_BINS):
         if counts[b] and curve[b] != filled[b]:
-            ratio += counts[b] * np.log(
-                (curve[b] + FEWEST_EXPECTED) / (filled[b] + FEWEST_EXPECTED)
-            )
+            ratio += counts[b] * np.log((curve[b] + MIN_EXPECTED) / (filled[b] + MIN_EXPECTED))
     return np.sign(ratio) * np.sqrt(2 * abs(ratio))
 
 

@@ -4,12 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from asdsubtype._core import (
-    Floats,
-    Resampler,
-    block_size_for,
-    monte_carlo_pvalue,
-)
+from asdsubtype._core import Floats, Resampler, block_size_for, monte_carlo_pvalue
 from asdsubtype.evidence import ALPHA
 from asdsubtype.forest.communities._task import Task
 from asdsubtype.forest.trees._imputation import fill_at_random

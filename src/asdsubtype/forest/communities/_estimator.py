@@ -231,10 +231,8 @@ class RFProximityCommunities(
                 f"Too few rows: n_samples={rows.size}, and at least {MIN_ROWS} are needed."
             )
         outcome = outcome and replace(outcome, values=outcome.values[rows])
-        groups, self._table = (
-            None if groups is None else groups[rows],
-            self._view(data.table).take(rows),
-        )
+        groups = None if groups is None else groups[rows]
+        self._table = self._view(data.table).take(rows)
 
         with self._resampling() as resampler:
             task = make_task(self._table, outcome, groups, self.class_weight, resampler.rng("rows"))
@@ -293,8 +291,8 @@ class RFProximityCommunities(
         if n * self.n_estimators > MAX_LEAVES:
             raise ValueError(
                 f"Every row's leaf in every tree is kept: {self.n_estimators:,} trees allow "
-                f"{MAX_LEAVES // self.n_estimators:,} rows; got {n:,}. Lower n_estimators, "
-                "fit on a sample and predict the rest, or use SubtypeTest()."
+                f"{MAX_LEAVES // self.n_estimators:,} rows; got {n:,}. Lower n_estimators, fit on "
+                "a sample and predict the rest, or use SubtypeTest()."
             )
         if self.pool_splits and (self.proximity != "original" or n**2 > MAX_DENSE_CELLS):
             raise ValueError(
@@ -316,11 +314,9 @@ class RFProximityCommunities(
         test = ModelTest.run(
             replace(task, table=filled), self.n_permutations, resampler, "permutations"
         )
-        self.model_score_, self.model_pvalue_, self.null_scores_ = (
-            test.skill,
-            test.pvalue,
-            test.null,
-        )
+        self.model_score_ = test.skill
+        self.model_pvalue_ = test.pvalue
+        self.null_scores_ = test.null
         self._score_name = "R-squared" if classes is None else "AUC"
         self.missingness_pvalue_, self.values_pvalue_ = (
             missingness_pvalues(task, self.n_permutations, resampler)
@@ -366,10 +362,8 @@ class RFProximityCommunities(
                 self._links.communities, members, self.community, resampler.rng(str(name))
             )
             if self.require is not None:
-                table, families = (
-                    self._table.take(members),
-                    None if groups is None else groups[members],
-                )
+                table = self._table.take(members)
+                families = None if groups is None else groups[members]
                 kept, evidence[name], columns = gate(
                     table, found, by_importance, families, self.require, resampler
                 )

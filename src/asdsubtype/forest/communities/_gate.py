@@ -10,7 +10,7 @@ from asdsubtype.forest.trees._table import Table
 
 # Noise columns blur a gap, so only the better half is tested, but never fewer than this. Keeping
 # less than half, or choosing among more columns than rows, would let the choice itself make a gap.
-FEWEST_COLUMNS = 10
+MIN_COLUMNS = 10
 TIDYING_STEPS = 3
 
 
@@ -36,7 +36,7 @@ def gate(
 
     Z = z_scores(X[:, columns])
     explained = np.bincount(communities) @ group_means(Z, communities) ** 2
-    best = np.argsort(-explained, kind="stable")[: max(FEWEST_COLUMNS, -(-columns.size // 2))]
+    best = np.argsort(-explained, kind="stable")[: max(MIN_COLUMNS, -(-columns.size // 2))]
     examination = Examination(X[:, columns[best]], groups, resampler)
     evidence = examination.evidence()
     if require is None or not evidence.meets(require):

@@ -14,8 +14,8 @@ from asdsubtype.evidence import ALPHA, Evidence
 from asdsubtype.forest._encoding import Encoded
 
 ONLY_GAPS = (
-    "Only the pattern of missing values predicts the outcome: the values themselves do not. It "
-    "may reflect which tests each group or site was given."
+    "Only the pattern of missing values predicts the outcome: the values themselves do not. It may "
+    "reflect which tests each group or site was given."
 )
 ALSO_GAPS = "The pattern of missing values predicts the outcome too, which flatters the model."
 
@@ -56,8 +56,8 @@ class CommunityResultsMixin:
         beats = "beats" if self.model_pvalue_ <= ALPHA else "does not beat"
         lines = [
             f"The forest {beats} chance: out-of-bag {self._score_name} = {self.model_score_:.2f}, "
-            f"against {np.nanmean(self.null_scores_):.2f} when shuffled; "
-            f"p = {self.model_pvalue_:.3g}.",
+            f"against {np.nanmean(self.null_scores_):.2f} when shuffled; p = "
+            f"{self.model_pvalue_:.3g}.",
             self._missingness_note(),
             f"Set aside for missing values: {len(self.excluded_)}." * bool(len(self.excluded_)),
         ]

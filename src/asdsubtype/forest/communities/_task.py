@@ -12,7 +12,7 @@ from asdsubtype.forest.trees._table import Table
 
 TRAINING_SHARE = 0.6
 # One to train on, and two to test.
-FEWEST_IN_CLASS = 3
+MIN_IN_CLASS = 3
 # Regression leaves of one would link almost no one.
 REGRESSION_LEAF = 5
 CONTROL_NAMES = ("0", "0.0", "false", "no", "control", "controls", "td", "tc", "hc", "typical")
@@ -88,11 +88,11 @@ def make_task(
         groups = None if groups is None else np.tile(groups, 2)
     elif outcome.classes is not None:
         sizes = np.bincount(outcome.values, minlength=len(outcome.classes))
-        if sizes.min() < FEWEST_IN_CLASS:
+        if sizes.min() < MIN_IN_CLASS:
             raise ValueError(
                 f"Class {outcome.classes.tolist()[sizes.argmin()]!r} has {sizes.min()} "
                 "participants, too few to split into training and test sets; it needs "
-                f"{FEWEST_IN_CLASS}. Merge it "
+                f"{MIN_IN_CLASS}. Merge it "
                 'with another, or leave it out. If y is a score, set outcome="continuous".'
             )
     min_leaf = REGRESSION_LEAF if outcome.classes is None else 1

@@ -22,7 +22,7 @@ from asdsubtype.forest.trees._split_kernels import (
 
 COMPLETE, INCOMPLETE, CATEGORY = range(3)  # kinds of feature
 LARGEST = float(np.finfo(np.float32).max)
-MOST_COPIES = 255
+MAX_COPIES = 255
 
 
 @kernel
@@ -35,7 +35,7 @@ def tally_draws(draws: Ints, units: Ints, n_units: int, in_bag: Ints) -> None:
         for unit in draws[tree]:
             counts[unit] += 1
         for row in range(units.size):
-            in_bag[tree, row] = min(counts[units[row]], MOST_COPIES)
+            in_bag[tree, row] = min(counts[units[row]], MAX_COPIES)
 
 
 @inlined
@@ -117,10 +117,8 @@ def grow_trees(
     """
     n, n_outputs = columns.shape[1], targets.shape[0]
     n_channels, width = 2 * (n_outputs // 2 + 1), max(n, MAX_LEVELS) + 2 * LANES
-    channels, left = (
-        np.zeros((n_channels, width), np.float32),
-        np.zeros((n_channels, width), np.float32),
-    )
+    channels = np.zeros((n_channels, width), np.float32)
+    left = np.zeros((n_channels, width), np.float32)
     values = np.zeros((1, width), np.float32)
     level_sums = np.empty((n_channels, MAX_LEVELS), np.float32)
     nothing, missing = np.zeros(n_channels, np.float32), np.empty(n_channels, np.float32)

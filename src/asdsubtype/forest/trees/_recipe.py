@@ -16,12 +16,11 @@ from asdsubtype._core import (
     check_count,
     random_integers,
 )
-from asdsubtype.forest.trees import _grow_kernels as growing
-from asdsubtype.forest.trees import _route_kernels as routing
+from asdsubtype.forest.trees import _grow_kernels as growing, _route_kernels as routing
 from asdsubtype.forest.trees._forest import Forest
 from asdsubtype.forest.trees._table import SMALL_NODE, Table
 
-FEWEST_GROUPS = 3
+MIN_GROUPS = 3
 MaxFeatures = Literal["sqrt"] | int | float
 ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
@@ -142,13 +141,10 @@ def make_recipe(
         else:
             raise ValueError(
                 'class_weight must be None, "balanced", or positive weights for some of the '
-                "classes "
-                f"{outcome.classes.tolist()}; got {class_weight!r}."
+                f"classes {outcome.classes.tolist()}; got {class_weight!r}."
             )
         weights = by_class[outcome.values]
-    if groups is not None and np.unique(groups).size < FEWEST_GROUPS:
-        raise ValueError(
-            f"groups needs at least {FEWEST_GROUPS} families or sites, to hold some out."
-        )
+    if groups is not None and np.unique(groups).size < MIN_GROUPS:
+        raise ValueError(f"groups needs at least {MIN_GROUPS} families or sites, to hold some out.")
     units = np.arange(len(outcome.values)) if groups is None else groups
     return Recipe(outcome.targets, n_tried, int(min_samples_leaf), units, weights)

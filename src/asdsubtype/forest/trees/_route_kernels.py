@@ -125,11 +125,9 @@ def add_shuffled_errors(
     """
     p, n = columns.shape
     held_out, rows, spare = np.empty(n, np.uint32), np.empty(n, np.uint32), np.empty(n, np.uint32)
-    stack, leaves, saved = (
-        np.empty((n, 2), np.int64),
-        np.empty(n, np.int32),
-        np.empty(n, np.float32),
-    )
+    stack = np.empty((n, 2), np.int64)
+    leaves = np.empty(n, np.int32)
+    saved = np.empty(n, np.float32)
     used = np.empty(p, np.bool_)
     for tree in range(in_bag.shape[0]):
         m, state, baseline = 0, seeds[tree], 0.0

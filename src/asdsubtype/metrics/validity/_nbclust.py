@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from asdsubtype._core import Floats
-from asdsubtype.metrics.validity import _distance_indices as distance
-from asdsubtype.metrics.validity import _rules as rules
-from asdsubtype.metrics.validity import _scatter_indices as scatter
+from asdsubtype.metrics.validity import (
+    _distance_indices as distance,
+    _rules as rules,
+    _scatter_indices as scatter,
+)
 from asdsubtype.metrics.validity._index import ValidityIndex
 from asdsubtype.metrics.validity._scatter import Scatter
 from asdsubtype.metrics.validity._stack import Split, Stack, finer

@@ -8,7 +8,7 @@ from asdsubtype.cluster import squared_distances
 
 # What `compare_pairs` finds: the comparisons in which a pair within a cluster is the closer or
 # the farther, and three extremes of distance.
-CONCORDANT, DISCORDANT, LEAST_WITHIN, MOST_WITHIN, LEAST_BETWEEN = range(5)
+CONCORDANT, DISCORDANT, MIN_WITHIN, MAX_WITHIN, MIN_BETWEEN = range(5)
 
 
 @kernel
@@ -89,6 +89,6 @@ def compare_pairs(ascending: Floats, order: Ints, pairs: Ints, labels: Floats, o
                 most_within, previous = where_equal(a, b, now, most_within), distance
             store(found, CONCORDANT, start, concordant)
             store(found, DISCORDANT, start, discordant)
-            store(found, LEAST_WITHIN, start, least_within)
-            store(found, MOST_WITHIN, start, most_within)
-            store(found, LEAST_BETWEEN, start, least_between)
+            store(found, MIN_WITHIN, start, least_within)
+            store(found, MAX_WITHIN, start, most_within)
+            store(found, MIN_BETWEEN, start, least_between)

@@ -87,8 +87,8 @@ class Scatter:
         values[values[..., 0] < SINGULAR] = np.nan
         if np.isnan(values[self.k > 1]).all():
             raise ValueError(
-                "the scatter matrix within clusters is singular, because some score or "
-                "combination of scores does not vary within them"
+                "the scatter matrix within clusters is singular, because some score or combination "
+                "of scores does not vary within them"
             )
         return values
 

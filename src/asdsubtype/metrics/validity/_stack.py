@@ -128,8 +128,8 @@ class Stack(Scatter):
         """One sort of all distances."""
         if self.n > MAX_ROWS_TO_SORT:
             raise ValueError(
-                f"it sorts all distances, which is limited to {MAX_ROWS_TO_SORT:,} rows, and "
-                f"there are {self.n:,}"
+                f"it sorts all distances, which is limited to {MAX_ROWS_TO_SORT:,} rows, and there "
+                f"are {self.n:,}"
             )
         n_samples, n_partitions, n = self.labels.shape
         pairs = np.column_stack([rows.astype(np.uint16) for rows in np.triu_indices(n, 1)])

@@ -21,9 +21,11 @@ from asdsubtype._core import (
     listing,
 )
 from asdsubtype.cluster import as_clusterer
-from asdsubtype.metrics.validity import _distance_indices as distance
-from asdsubtype.metrics.validity import _rules as rules
-from asdsubtype.metrics.validity import _scatter_indices as scatter
+from asdsubtype.metrics.validity import (
+    _distance_indices as distance,
+    _rules as rules,
+    _scatter_indices as scatter,
+)
 from asdsubtype.metrics.validity._index import UNDEFINED, Formula, Rule, ValidityIndex
 from asdsubtype.metrics.validity._nbclust import as_in_nbclust
 from asdsubtype.metrics.validity._stack import References, Stack

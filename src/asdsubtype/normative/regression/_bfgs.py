@@ -6,7 +6,7 @@ import numpy as np
 
 from asdsubtype._core import Floats, Ints
 
-MOST_EVALUATIONS = 100
+MAX_EVALUATIONS = 100
 # In nats: twice the further gain that is expected. A step of one standard error gains 0.5.
 TOLERANCE = 2e-3
 LONGEST_STEP, BACKTRACK, SUFFICIENT_DECREASE = 1.0, 0.3, 1e-4
@@ -24,7 +24,7 @@ def minimise(
     values, gradients = objective(points, active)
     inverses = np.eye(start.shape[1]) / curvature[:, None]
     lengths = np.ones(len(start))
-    for _ in range(MOST_EVALUATIONS):
+    for _ in range(MAX_EVALUATIONS):
         steps = -np.einsum("bjk,bk->bj", inverses[active], gradients[active])
         goes_on = -lengths[active] * np.vecdot(steps, gradients[active]) > TOLERANCE
         active, steps = active[goes_on], steps[goes_on]

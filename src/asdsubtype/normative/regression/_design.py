@@ -17,7 +17,7 @@ from asdsubtype._core import (
     refuse_missing_codes,
 )
 
-FEWEST_KNOTS, MOST_KNOTS = 4, 20
+MIN_KNOTS, MAX_KNOTS = 4, 20
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Spline:
     @classmethod
     def for_places(cls, places: Floats) -> "Spline":
         """Choose knots, more for more rows, half-way between even spacing and quantiles."""
-        count = np.clip(round(len(places) ** (1 / 3)) + 2, FEWEST_KNOTS, MOST_KNOTS)
+        count = np.clip(round(len(places) ** (1 / 3)) + 2, MIN_KNOTS, MAX_KNOTS)
         even = np.linspace(0, 1, count)
         knots = (even + np.quantile(places, even)) / 2
         cardinal = CubicSpline(knots, np.eye(count), bc_type="natural")

@@ -20,16 +20,16 @@ from asdsubtype.normative.regression._weighted import SKEW, TAIL, WeightedFit, f
 Model = Literal["auto", "blr", "gp", "warped"]
 Parts = list[tuple[Ints, GridFit | WeightedFit]]
 
-FEWEST_ROWS = 10
+MIN_ROWS = 10
 # Noise with less than this share of a response's variance is rounding error.
-LEAST_NOISE = 1e-12
+MIN_NOISE = 1e-12
 # A response is warped if its z departs from the Gaussian at this level, and by enough to matter:
 # a skew of 0.15 costs this many nats a row.
-WARP_LEVEL, LEAST_GAIN = 0.01, 0.002
+WARP_LEVEL, MIN_GAIN = 0.01, 0.002
 # A warp would chase a value that so many share, as zero volumes do, and stretch z without limit.
-PILE_SHARE, FEWEST_PILED = 0.15, 4
+PILE_SHARE, MIN_PILED = 0.15, 4
 # The weighted fit keeps a dozen arrays of this many cells, and its normal equations, in cache.
-WEIGHTED_CELLS, FEWEST_WEIGHTED = 2**15, 32
+WEIGHTED_CELLS, MIN_WEIGHTED = 2**15, 32
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Fitter:
     def _fit(self, Y: Floats) -> tuple[Norm, Floats]:
         counts, baseline = _moments(Y)
         extremes = np.array([np.fmin.reduce(Y, axis=1), np.fmax.reduce(Y, axis=1)])
-        usable = (counts >= FEWEST_ROWS) & (extremes[0] < extremes[1])
+        usable = (counts >= MIN_ROWS) & (extremes[0] < extremes[1])
         if (gappy := counts < Y.shape[1]).any():
             usable[gappy] &= (~np.isnan(Y[gappy]) @ self.strata >= 2).all(axis=1)
         baseline[:, ~usable] = np.nan
@@ -74,7 +74,7 @@ class Fitter:
         values, z = warp(Y), np.full(Y.shape, np.nan)
         parts = self._plain(values, usable, counts == Y.shape[1], z)
         for members, fit in parts:
-            z[members[~(fit.noise > LEAST_NOISE)]] = np.nan
+            z[members[~(fit.noise > MIN_NOISE)]] = np.nan
         effects, calibrated = self._calibrate(z)
 
         reshapings = []
@@ -158,11 +158,11 @@ def _misshapen(z: Floats, noise_terms: Floats | None = None) -> Bools:
     skew, kurtosis = np.vecdot(squares, z) / counts, np.vecdot(squares * z, z) / counts - 3
     trends = np.sum((squares @ terms) ** 2, axis=1) * z.shape[1] / counts
     score = counts * (skew**2 / 6 + kurtosis**2 / 24) + trends / 2
-    return score > np.maximum(chdtri(2 + terms.shape[1], WARP_LEVEL), 2 * LEAST_GAIN * counts)
+    return score > np.maximum(chdtri(2 + terms.shape[1], WARP_LEVEL), 2 * MIN_GAIN * counts)
 
 
 def _has_pile(Y: Floats, counts: Ints) -> Bools:
-    ascending, reach = np.sort(Y), np.maximum(PILE_SHARE * counts, FEWEST_PILED).astype(int)
+    ascending, reach = np.sort(Y), np.maximum(PILE_SHARE * counts, MIN_PILED).astype(int)
     later = np.minimum(np.arange(Y.shape[1]) + reach[:, None] - 1, Y.shape[1])
     padded = np.pad(ascending, ((0, 0), (0, 1)), constant_values=np.nan)
     return (np.take_along_axis(padded, later, axis=1) == ascending).any(axis=1)
@@ -182,7 +182,7 @@ def _reshapings(z: Floats, members: Ints) -> list[Reshaping]:
 
 
 def _batches(members: Ints, z: Floats) -> Iterator[slice]:
-    return spans(members.size, max(WEIGHTED_CELLS // z.shape[1], FEWEST_WEIGHTED))
+    return spans(members.size, max(WEIGHTED_CELLS // z.shape[1], MIN_WEIGHTED))
 
 
 def _moments(Y: Floats) -> tuple[Ints, Floats]:

@@ -15,7 +15,7 @@ from asdsubtype.normative.regression._design import Design
 
 STRENGTHS = np.logspace(-4, 4, 41)
 # A row that alone determines a coefficient cannot be left out.
-LEAST_FREEDOM = 1e-12
+MIN_FREEDOM = 1e-12
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Grid:
             kept = 1 / (1 + strengths[members, None] * values)
             weights[members] = strengths[members, None] * kept * turned
             noise[members] = (outside[members] + np.vecdot(kept, turned**2)) / self._dof
-            variances = np.maximum(freedom - (1 - kept) @ vectors**2, LEAST_FREEDOM)
+            variances = np.maximum(freedom - (1 - kept) @ vectors**2, MIN_FREEDOM)
             variances *= noise[members, None]
             errors = residuals[members] - (turned - kept * turned) @ vectors
             residuals[members] = errors / np.sqrt(variances)

@@ -12,7 +12,7 @@ import pandas as pd
 from asdsubtype._core import Floats, Ints
 from asdsubtype.normative.regression._bfgs import minimise
 from asdsubtype.normative.regression._design import Design
-from asdsubtype.normative.regression._grid import LEAST_FREEDOM
+from asdsubtype.normative.regression._grid import MIN_FREEDOM
 from asdsubtype.normative.regression._weighted_kernels import (
     invert,
     normal_equations,
@@ -28,7 +28,7 @@ PRIOR_MEANS, PRIOR_SDS, SLOPE_SD = (-3, -1.5, 0, 0), (3, 3, 1, 0.5), 0.2
 INFORMATION = (0.2, 0.4, 0.5)
 FLAT_PRECISION = 1e-6
 # A gross outlier holds nearly all the information on the tail, and one step would overshoot.
-LEAST_LEFT = 0.25
+MIN_LEFT = 0.25
 
 
 @dataclass(frozen=True)
@@ -92,11 +92,9 @@ def fit_weighted(
 class _Problem:
     def __init__(self, design: Design, shares: Floats, Y: Floats) -> None:
         self.dense, self.sites = np.hstack([design.linear, design.curves]), design.sites
-        self.terms, self.shares, self.n_linear = (
-            _noise_terms(design),
-            shares,
-            design.linear.shape[1],
-        )
+        self.terms = _noise_terms(design)
+        self.shares = shares
+        self.n_linear = design.linear.shape[1]
         self.present = np.ascontiguousarray(~np.isnan(Y.T), float)
         self.angles = np.arcsinh(np.nan_to_num(Y.T), order="C")
         self.counts = self.present.sum(axis=0)
@@ -180,7 +178,7 @@ class _Solution:
             residuals = values - _means(
                 dense, sites, np.einsum("jkb,kb->jb", self.covariance, right)
             )
-        variances = np.maximum(1 - self.leverages, LEAST_FREEDOM) * self.noise
+        variances = np.maximum(1 - self.leverages, MIN_FREEDOM) * self.noise
         return residuals * np.sqrt(self.weights / variances)
 
     def unlearning(self, z: Floats, prior_sds: Floats) -> Floats:
@@ -202,7 +200,7 @@ class _Solution:
         scores -= (np.einsum("pib,ib->pb", scores, self.present) / self.counts)[:, None]
         scores = np.ascontiguousarray((scores * self.present).transpose(2, 0, 1))
         steps = np.linalg.inv(scores @ scores.swapaxes(1, 2) + np.diag(prior_sds**-2.0)) @ scores
-        steps /= np.maximum(1 - np.sum(steps * scores, axis=1), LEAST_LEFT)[:, None]
+        steps /= np.maximum(1 - np.sum(steps * scores, axis=1), MIN_LEFT)[:, None]
         return np.einsum("bpi,pib->ib", steps, moves)
 
 

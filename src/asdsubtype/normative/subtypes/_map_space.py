@@ -23,7 +23,7 @@ WIDEST_TESTED, N_COMPONENTS = 100, 64
 # Of the rows and the responses, the fewer: a matrix of that order is decomposed.
 LARGEST_ORDER = 5000
 # Whole numbers are taken for site codes if there are no more than this, each in this many rows.
-MOST_CODES, ROWS_PER_CODE = 50, 8
+MAX_CODES, ROWS_PER_CODE = 50, 8
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def _with_codes(covariates: pd.DataFrame) -> pd.DataFrame:
     for j, (name, column) in enumerate(covariates.items()):
         counts = column.value_counts()
         if column.dtype.kind in "iuf" and column.mod(1).eq(0).all():
-            is_few = len(counts) <= min(MOST_CODES, len(column) / ROWS_PER_CODE)
+            is_few = len(counts) <= min(MAX_CODES, len(column) / ROWS_PER_CODE)
             # The first is usually age, whose rare years a category could not predict.
             if is_few and (j > 0 or counts.min() >= ROWS_PER_CODE):
                 coded[name] = "category"

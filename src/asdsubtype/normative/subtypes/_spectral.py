@@ -274,10 +274,8 @@ class SpectralSubtypes(BaseSubtyper):
         return _provenance.completed(maps.covariates, maps.table, self.covariates_)
 
     def _centres(self, X: Any, scores: Scores) -> pd.DataFrame:
-        maps, members = (
-            self._layout.maps(self, X),
-            self.labels_ == np.arange(self.n_clusters_)[:, None],
-        )
+        maps = self._layout.maps(self, X)
+        members = self.labels_ == np.arange(self.n_clusters_)[:, None]
         shares = members / members.sum(axis=1, keepdims=True)
         means = np.hstack([shares @ maps.values(block) for block in maps.blocks()])
         return pd.DataFrame(means, columns=maps.responses)

@@ -5,13 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import (
-    CATEGORY_NAMES,
-    listing,
-    plain,
-    refuse_repeated_ids,
-)
-from asdsubtype.study.auditing._cohort import ERROR, FEWEST_ROWS, NOTE, WARNING, Cohort, Findings
+from asdsubtype._core import CATEGORY_NAMES, listing, plain, refuse_repeated_ids
+from asdsubtype.study.auditing._cohort import ERROR, MIN_ROWS, NOTE, WARNING, Cohort, Findings
 
 ID_NAMES = re.compile(
     r"(?<![a-z])(id|subject|subjectkey|participant|unnamed|index|case no)(?![a-z])"
@@ -21,7 +16,7 @@ LARGEST_EXACT = 2.0**53
 # A value is out of all proportion this many of the others' ranges beyond them.
 RANGES_FOR_OUTLIER = 3
 # So many continuous scores are never all equal in two people.
-COLUMNS_FOR_COPY, MOST_REPEATS = 8, 0.25
+COLUMNS_FOR_COPY, MAX_REPEATS = 8, 0.25
 
 
 def repeated_ids(cohort: Cohort) -> Findings:
@@ -36,8 +31,7 @@ def repeated_ids(cohort: Cohort) -> Findings:
         if np.any(np.abs(ids) >= LARGEST_EXACT):
             message = (
                 f"The IDs in {name or 'the index'!r} are too long for a float, and have been "
-                "rounded. Read the file again with read_cohort(..., id=), which keeps them as "
-                "text."
+                "rounded. Read the file again with read_cohort(..., id=), which keeps them as text."
             )
             yield ERROR, name, message
 
@@ -49,9 +43,8 @@ def damaged_layout(cohort: Cohort) -> Findings:
         last -= 1
     if last and (n_rows := table.iloc[:, last:].notna().any(axis=1).sum()):
         message = (
-            f"{n_rows} rows have values beyond the last named column, in "
-            f"{table.columns[last]!r}. A separator inside unquoted text has shifted their "
-            "cells. Export the file again."
+            f"{n_rows} rows have values beyond the last named column, in {table.columns[last]!r}. "
+            "A separator inside unquoted text has shifted their cells. Export the file again."
         )
         yield ERROR, table.columns[last], message
     for name in table:
@@ -82,7 +75,7 @@ def identifiers(cohort: Cohort) -> Findings:
     whole = cohort.numbers.loc[:, (cohort.numbers.fillna(0) % 1 == 0).all()]
     for name, column in whole.items():
         values, words = column.dropna(), plain(name)
-        if len(values) >= FEWEST_ROWS and values.is_unique:
+        if len(values) >= MIN_ROWS and values.is_unique:
             in_order = values.is_monotonic_increasing and values.diff().median() == 1
             if ID_NAMES.search(words) or in_order or np.ptp(values) + 1 == len(values):
                 message = (
@@ -108,11 +101,9 @@ def impossible_values(cohort: Cohort) -> Findings:
     """Find failed regions, and single values that are out of all proportion."""
     numbers, ids = cohort.numbers, cohort.table.index
     ascending, counts = np.sort(numbers.to_numpy(), axis=0), numbers.count().to_numpy()
-    for j in np.flatnonzero(counts >= FEWEST_ROWS).tolist():
-        name, (least, low, high, most) = (
-            numbers.columns[j],
-            ascending[[0, 1, counts[j] - 2, counts[j] - 1], j],
-        )
+    for j in np.flatnonzero(counts >= MIN_ROWS).tolist():
+        name = numbers.columns[j]
+        (least, low, high, most) = ascending[[0, 1, counts[j] - 2, counts[j] - 1], j]
         if least == 0 < ascending[counts[j] // 2, j] and "thickness" in plain(name):
             message = (
                 f"Column {name!r} is 0 for {listing(ids[numbers[name] == 0].tolist())}, which "
@@ -123,8 +114,8 @@ def impossible_values(cohort: Cohort) -> Findings:
             value = most if most - high > low - least else least
             message = (
                 f"Column {name!r} is {value:g} for "
-                f"{listing(ids[numbers[name] == value].tolist())}, and from {low:g} to "
-                f"{high:g} for nearly all others. Check it against the source."
+                f"{listing(ids[numbers[name] == value].tolist())}, and from {low:g} to {high:g} "
+                "for nearly all others. Check it against the source."
             )
             yield WARNING, name, message
 
@@ -133,19 +124,19 @@ def repeated_rows(cohort: Cohort) -> Findings:
     """Find participants who were entered twice, and scores with few distinct patterns."""
     complete = cohort.numbers.dropna()
     if (
-        len(complete) < FEWEST_ROWS
+        len(complete) < MIN_ROWS
         or not complete.size
         or not (repeats := complete.duplicated()).any()
     ):
         return
-    if np.sum(complete.nunique() > FEWEST_ROWS) >= COLUMNS_FOR_COPY:
+    if np.sum(complete.nunique() > MIN_ROWS) >= COLUMNS_FOR_COPY:
         who = listing(cohort.table.index[complete.index[repeats]].tolist())
         message = f"{who} have every score in common with another row. Remove any copies."
         yield WARNING, None, message
-    elif repeats.mean() > MOST_REPEATS:
+    elif repeats.mean() > MAX_REPEATS:
         message = (
-            f"The {len(complete)} complete rows have only {np.sum(~repeats)} distinct patterns "
-            "of scores. The test allows for such ties, but has less power. Other tools may "
-            "split on them."
+            f"The {len(complete)} complete rows have only {np.sum(~repeats)} distinct patterns of "
+            "scores. The test allows for such ties, but has less power. Other tools may split on "
+            "them."
         )
         yield NOTE, None, message

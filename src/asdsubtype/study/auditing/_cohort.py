@@ -11,7 +11,7 @@ from asdsubtype._core import check_scores, looks_numeric, refuse_missing_codes, 
 
 SEVERITIES = ERROR, WARNING, NOTE = "error", "warning", "note"
 Findings: TypeAlias = Iterator[tuple[str, Any, str]]
-FEWEST_ROWS = 20  # fewer are distinct, in order or far apart by chance
+MIN_ROWS = 20  # fewer are distinct, in order or far apart by chance
 
 
 @dataclass(frozen=True)

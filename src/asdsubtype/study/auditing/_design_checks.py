@@ -7,11 +7,11 @@ import pandas as pd
 from scipy import stats
 
 from asdsubtype._core import Levels, basis, counted, listing, plain
-from asdsubtype.study.auditing._cohort import FEWEST_ROWS, NOTE, WARNING, Cohort, Findings
+from asdsubtype.study.auditing._cohort import MIN_ROWS, NOTE, WARNING, Cohort, Findings
 
 # A finding must be large enough to matter, and this unlikely by chance over all that is tried.
 LEVEL = 0.001
-DERIVED_R2, SAME_COLUMN, MOST_COLUMNS_TO_COMPARE = 0.95, 0.999, 2000
+DERIVED_R2, SAME_COLUMN, MAX_COLUMNS_TO_COMPARE = 0.95, 0.999, 2000
 LEAKING_GAP, SITE_SHARE, LOST_SHARE = 0.25, 0.15, 0.2
 FAILED = ("fail", "failed", "reject")
 QUALITY_NAMES = re.compile(r"(?<![a-z])(qc|quality)(?![a-z])")
@@ -19,9 +19,9 @@ QUALITY_NAMES = re.compile(r"(?<![a-z])(qc|quality)(?![a-z])")
 
 def derived_scores(cohort: Cohort) -> Findings:
     """Find copies and totals of other columns."""
-    numbers = cohort.numbers.loc[:, cohort.numbers.count() >= FEWEST_ROWS]
+    numbers = cohort.numbers.loc[:, cohort.numbers.count() >= MIN_ROWS]
     complete = numbers.dropna()
-    if len(complete) < FEWEST_ROWS or complete.shape[1] > MOST_COLUMNS_TO_COMPARE:
+    if len(complete) < MIN_ROWS or complete.shape[1] > MAX_COLUMNS_TO_COMPARE:
         return
     complete = complete.loc[:, complete.min() < complete.max()]
     names, (n, p) = complete.columns, complete.shape
@@ -67,17 +67,16 @@ def missing_by_site(cohort: Cohort) -> Findings:
             .tolist()
         ):
             message = (
-                f"Only {is_complete.sum()} of {len(is_complete)} rows have every score, and "
-                f"they come from {np.sum(by_site.sum() > 0)} of {by_site.ngroups} sites: none "
-                f"from {listing(lost)}. {worst!r} is missing most often, and could be "
-                "left out."
+                f"Only {is_complete.sum()} of {len(is_complete)} rows have every score, and they "
+                f"come from {np.sum(by_site.sum() > 0)} of {by_site.ngroups} sites: none from "
+                f"{listing(lost)}. {worst!r} is missing most often, and could be left out."
             )
             yield WARNING, worst, message
             return
     if 1 - is_complete.mean() > LOST_SHARE:
         message = (
-            f"Only {is_complete.sum()} of {len(is_complete)} rows have every score. {worst!r} "
-            "is missing most often. Leave it out, or impute."
+            f"Only {is_complete.sum()} of {len(is_complete)} rows have every score. {worst!r} is "
+            "missing most often. Leave it out, or impute."
         )
         yield NOTE, worst, message
 
@@ -87,15 +86,15 @@ def missingness_leak(cohort: Cohort) -> Findings:
     if cohort.groups is None:
         return
     missing, groups = cohort.numbers.isna(), _merged(cohort.groups)
-    shares = missing.groupby(groups).mean().loc[groups.value_counts() >= FEWEST_ROWS / 2]
+    shares = missing.groupby(groups).mean().loc[groups.value_counts() >= MIN_ROWS / 2]
     for name in shares.columns[shares.max() - shares.min() > LEAKING_GAP]:
         table = pd.crosstab(groups, missing[name])
         if stats.chi2_contingency(table).pvalue < LEVEL / missing.shape[1]:
             most, least = shares[name].idxmax(), shares[name].idxmin()
             message = (
                 f"Column {name!r} is missing for {shares[name].max():.0%} of group {most} and "
-                f"{shares[name].min():.0%} of group {least}. A model of the groups can learn "
-                "them from the gaps alone: leave it out of one."
+                f"{shares[name].min():.0%} of group {least}. A model of the groups can learn them "
+                "from the gaps alone: leave it out of one."
             )
             yield WARNING, name, message
 
@@ -105,13 +104,13 @@ def label_leak(cohort: Cohort) -> Findings:
     if cohort.groups is None:
         return
     grouped = cohort.numbers.groupby(_merged(cohort.groups))
-    is_ample = grouped.count() >= FEWEST_ROWS / 2
+    is_ample = grouped.count() >= MIN_ROWS / 2
     lows, highs = (np.sort(ends.where(is_ample), axis=0) for ends in (grouped.min(), grouped.max()))
     is_cut = (is_ample.sum().to_numpy() > 1) & ~(highs[:-1] >= lows[1:]).any(axis=0)
     for name in cohort.numbers.columns[is_cut]:
         message = (
-            f"A cut-off on {name!r} gives {cohort.groups.name!r} exactly, so the groups seem "
-            "to be computed from it. Leave it out of any model of them."
+            f"A cut-off on {name!r} gives {cohort.groups.name!r} exactly, so the groups seem to be "
+            "computed from it. Leave it out of any model of them."
         )
         yield WARNING, name, message
 
@@ -126,8 +125,8 @@ def one_sided_sites(cohort: Cohort) -> Findings:
         if sites := counts.index[(counts[group] == 0) & (chance < 10 * LEVEL)].tolist():
             message = (
                 f"No one at {cohort.sites.name} {listing(sites)} has {cohort.groups.name} = "
-                f"{group!r}, so there a site's effect cannot be told from the group's. Leave "
-                "those sites out of comparisons and norms."
+                f"{group!r}, so there a site's effect cannot be told from the group's. Leave those "
+                "sites out of comparisons and norms."
             )
             yield WARNING, cohort.sites.name, message
 
@@ -149,10 +148,9 @@ def site_effects(cohort: Cohort) -> Findings:
     if len(shares):
         message = (
             f"{cohort.sites.name!r} explains {shares.max():.0%} of the variance of "
-            f"{shares.idxmax()!r}, and over {SITE_SHARE:.0%} of "
-            f"{counted(len(shares), 'score')} in all. "
-            "Groups may be sites: check them against it as a nuisance variable, or "
-            "regress it out."
+            f"{shares.idxmax()!r}, and over {SITE_SHARE:.0%} of {counted(len(shares), 'score')} in "
+            "all. Groups may be sites: check them against it as a nuisance variable, or regress it "
+            "out."
         )
         yield WARNING, cohort.sites.name, message
 
@@ -163,9 +161,8 @@ def failed_scans(cohort: Cohort) -> Findings:
         is_rating = QUALITY_NAMES.search(plain(name)) and "note" not in plain(name)
         if is_rating and (n_failed := cohort.table[name].map(plain).isin(FAILED).sum()):
             message = (
-                f"{n_failed} rows fail in {name!r}. If the scores come from those scans, "
-                "they can form a subtype: name it as a nuisance variable, and run again "
-                "without them."
+                f"{n_failed} rows fail in {name!r}. If the scores come from those scans, they can "
+                "form a subtype: name it as a nuisance variable, and run again without them."
             )
             yield NOTE, name, message
 

@@ -157,10 +157,8 @@ def _norms(model: Any, X: Any, y: Any) -> tuple[str, Sections]:
 
 
 def _clauses(model: Any, X: Any, y: Any) -> tuple[str, Sections]:
-    shown, held_out = (
-        model.summary(),
-        NO_DATA.format("participants who were not searched, and their classes"),
-    )
+    shown = model.summary()
+    held_out = NO_DATA.format("participants who were not searched, and their classes")
     tested: list[Block] = [held_out]
     if X is not None and y is not None and len(shown):
         rows = [

@@ -20,7 +20,7 @@ from sklearn import config_context
 from asdsubtype.study._files import csv_text, write_text
 
 PACKAGES = ("asdsubtype", "numpy", "scikit-learn", "numba")
-MOST_ROWS_SHOWN, MOST_ROWS_EMBEDDED = 30, 20_000
+MAX_ROWS_SHOWN, MAX_ROWS_EMBEDDED = 30, 20_000
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Table:
     @property
     def cells(self) -> pd.DataFrame:
         """The first rows, as text, with the index as the first columns."""
-        shown = self.frame.head(MOST_ROWS_SHOWN)
+        shown = self.frame.head(MAX_ROWS_SHOWN)
         names = [name or "" for name in shown.index.names]
         return shown.astype(object).reset_index(names=names, allow_duplicates=True).map(_text)
 
     @property
     def download(self) -> str:
         """The table as CSV, in base 64, if it is not too long."""
-        is_short = len(self.frame) <= MOST_ROWS_EMBEDDED
+        is_short = len(self.frame) <= MAX_ROWS_EMBEDDED
         return base64.b64encode(csv_text(self.frame).encode()).decode() if is_short else ""
 
 

@@ -17,7 +17,7 @@ from asdsubtype.study.reporting._report import Block, Picture, Report, Table, se
 if TYPE_CHECKING:
     from asdsubtype.study._study import Study
 
-MOST_SCORES_SHOWN, SEVERITY_SHARE = 12, 0.9
+MAX_SCORES_SHOWN, SEVERITY_SHARE = 12, 0.9
 NULL_COLUMNS = {"null_low": "one population: 5%", "null_median": "median", "null_high": "95%"}
 
 
@@ -71,8 +71,8 @@ def _participants(study: "Study") -> list[Block]:
             lacking
         )
         caption = (
-            "By site, with the scores that are missing most often. Those set aside may differ "
-            "from the rest."
+            "By site, with the scores that are missing most often. Those set aside may differ from "
+            "the rest."
         )
         blocks.append(Table("missing", table.rename_axis("site"), caption))
     if study.audit.empty:
@@ -98,8 +98,8 @@ def _evidence(study: "Study", detectable: str) -> list[Block]:
         "one population."
     )
     band = (
-        "Grey: the middle 90% of Gaussian cohorts with the same correlations. Skew alone can "
-        "lift the line above it."
+        "Grey: the middle 90% of Gaussian cohorts with the same correlations. Skew alone can lift "
+        "the line above it."
     )
     return [
         Table(
@@ -134,14 +134,14 @@ def _profiles(study: "Study", kind: str) -> list[Block]:
     blocks: list[Block] = []
     if (sizes := profiles["effect_size"].abs().groupby("score", sort=False).max().dropna()).size:
         shown = profiles[
-            profiles.index.get_level_values("score").isin(sizes.nlargest(MOST_SCORES_SHOWN).index)
+            profiles.index.get_level_values("score").isin(sizes.nlargest(MAX_SCORES_SHOWN).index)
         ]
         against = (
             "the controls" if "controls" in profiles.index.unique("group") else "the other groups"
         )
         caption = (
-            f"Differences from {against}, in SDs, with 95% intervals, on up to "
-            f"{MOST_SCORES_SHOWN} scores."
+            f"Differences from {against}, in SDs, with 95% intervals, on up to {MAX_SCORES_SHOWN} "
+            "scores."
         )
         blocks.append(
             Picture.of(
@@ -149,8 +149,8 @@ def _profiles(study: "Study", kind: str) -> list[Block]:
             )
         )
     caption = (
-        "Means and 95% intervals in the scores' own units. There are no p-values: groups differ "
-        "on the scores that formed them even in pure noise."
+        "Means and 95% intervals in the scores' own units. There are no p-values: groups differ on "
+        "the scores that formed them even in pure noise."
     )
     blocks.append(Table("profiles", profiles[["n", "mean", "sd", "low", "high"]], caption))
     for gap, (first, second, _, depth) in subtyper.gaps_.iterrows():
@@ -290,7 +290,7 @@ def _methods(study: "Study", detectable: str) -> str:
     rows = np.sort(pd.util.hash_pandas_object(scores, index=False).to_numpy())
     named = (
         ", ".join(map(str, scores.columns))
-        if scores.shape[1] <= MOST_SCORES_SHOWN
+        if scores.shape[1] <= MAX_SCORES_SHOWN
         else f"{scores.shape[1]} measures"
     )
     gaps = int(scores.isna().to_numpy().sum())
@@ -301,14 +301,13 @@ def _methods(study: "Study", detectable: str) -> str:
             *[f"Scores were adjusted for {', '.join(map(str, plan.covariates))}."]
             * bool(plan.covariates),
             f"The leading {counted(evidence.n_components, 'principal component')} of "
-            f"{evidence.n_tested} participants, "
-            f"less {counted(evidence.n_outliers, 'outlier')}, were searched for "
-            "gaps between groups. The clearest was tested against flat populations and against "
-            "those with one peak (p = "
-            f"{evidence.p_separation:.2g}), and the fit of k-means with that in a Gaussian copula "
-            f"(p = {evidence.p_structure:.2g}). {study.headline} {detectable}",
-            f"Settings: {settings_of(study.model)}. Seed {evidence.seed}; {versions()}; SHA-256 "
-            f"of the scores {hashlib.sha256(rows.tobytes()).hexdigest()[:16]}.",
+            f"{evidence.n_tested} participants, less {counted(evidence.n_outliers, 'outlier')}, "
+            "were searched for gaps between groups. The clearest was tested against flat "
+            f"populations and against those with one peak (p = {evidence.p_separation:.2g}), and "
+            f"the fit of k-means with that in a Gaussian copula (p = {evidence.p_structure:.2g}). "
+            f"{study.headline} {detectable}",
+            f"Settings: {settings_of(study.model)}. Seed {evidence.seed}; {versions()}; SHA-256 of "
+            f"the scores {hashlib.sha256(rows.tobytes()).hexdigest()[:16]}.",
             citations(study.model),
         ]
     )

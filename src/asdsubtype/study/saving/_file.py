@@ -48,11 +48,9 @@ def save(model: Any, path: str | PathLike[str]) -> None:
     ...     load(Path(folder, "subtypes.npz")).n_clusters_
     2
     """
-    model, encoder, file = (
-        model.assigner if isinstance(model, Study) else model,
-        Encoder(),
-        io.BytesIO(),
-    )
+    model = model.assigner if isinstance(model, Study) else model
+    encoder = Encoder()
+    file = io.BytesIO()
     check_is_fitted(model)
     description = {
         "format": FORMAT,

@@ -47,9 +47,8 @@ def state_of(model: Any) -> tuple[str, dict[str, Any]]:
     if isinstance(model, BaseSubtyper):
         if (smallest := model._sizes[1:].min()) < MIN_GROUP_ROWS:
             raise ValueError(
-                f"One group has {counted(smallest, 'participant')}, whose scores its centre "
-                "would give "
-                "away. Fit fewer groups."
+                f"One group has {counted(smallest, 'participant')}, whose scores its centre would "
+                "give away. Fit fewer groups."
             )
         # A user's own method assigns new participants as every subtyper does.
         kind = kind if kind in SUBTYPERS else SubtypeTest

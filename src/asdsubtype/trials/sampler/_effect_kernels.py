@@ -202,10 +202,8 @@ def update_covariance(data: Any, chain: Any, noise: Floats, row: int) -> None:
             sd, typical = chain.sds[pool, j], data.sd_scales[j]
             for a in range(q - 1):
                 others = _combine(chain, a, first, end)
-                reach, given = (
-                    math.sqrt(1 - others),
-                    (sd, others, float(WHITENED + a), data.lkj - 1, 0.0, 0.0),
-                )
+                reach = math.sqrt(1 - others)
+                given = (sd, others, float(WHITENED + a), data.lkj - 1, 0.0, 0.0)
                 K[q - 1, a] = draw_slice(
                     CORRELATION, K[q - 1, a], -reach, reach, given, data, chain, first, end
                 )

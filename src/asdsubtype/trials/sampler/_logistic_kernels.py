@@ -11,7 +11,7 @@ from asdsubtype._core.lanes import LANES, lane_sum, load, splat, store
 N_STRIPS, BANDS_PER_UNIT, LARGEST_Z = 256, 32, 16
 START, WIDTH, HEIGHT, SURE = range(4)
 # Each try fails about one time in twenty, or in two for a slice. No loop comes near this.
-MOST_TRIES = 500
+MAX_TRIES = 500
 
 
 @lean_inlined
@@ -51,7 +51,7 @@ def polya_gamma(logit: float, envelope: Floats, state: Ints) -> float:
         ratio = 1 + half - math.sqrt(half * (2 + half))
         return (ratio if uniform(state) * (1 + ratio) <= 1 else 1 / ratio) / (4 * z)
     first = np.uint64(np.int64(z * BANDS_PER_UNIT) * N_STRIPS)
-    for _ in range(MOST_TRIES):
+    for _ in range(MAX_TRIES):
         state[0], bits = random_bits(state[0])
         strip = first + (bits & np.uint64(N_STRIPS - 1))
         x = (

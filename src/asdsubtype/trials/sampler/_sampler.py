@@ -107,11 +107,9 @@ class Chain(NamedTuple):
     @classmethod
     def start(cls, data: Data, rng: np.random.Generator) -> "Chain":
         """Begin at random SDs, with every effect at 0."""
-        (q, n_slots), n_pools, n_fixed = (
-            data.pulls.shape,
-            data.sizes.size,
-            data.fixed_precisions.size,
-        )
+        (q, n_slots) = data.pulls.shape
+        n_pools = data.sizes.size
+        n_fixed = data.fixed_precisions.size
 
         def rows(count: int) -> Floats:
             return aligned_zeros((count, n_slots), float)

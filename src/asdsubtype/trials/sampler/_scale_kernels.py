@@ -15,7 +15,7 @@ from asdsubtype.trials.sampler._slice_kernels import (
 )
 
 # Of a participant's total sum of squares, what rounding can leave.
-LEAST_RESIDUAL = 1e-14
+MIN_RESIDUAL = 1e-14
 # The bulk of a conditional distribution then fills about half of the slice's range.
 WIDTH_IN_SDS = 3.0
 
@@ -54,7 +54,7 @@ def _residual_squares(data: Any, chain: Any, i: int) -> float:
         for k in range(q):
             fitted += data.products[j * q + k, i] * (chain.means[k, i] + chain.effects[k, i])
         total += fitted * (chain.means[j, i] + chain.effects[j, i])
-    return max(total, LEAST_RESIDUAL * data.squares[i])
+    return max(total, MIN_RESIDUAL * data.squares[i])
 
 
 @lean
@@ -67,11 +67,9 @@ def update_residuals(data: Any, chain: Any, fixed_noise: Any, row: int) -> None:
     logs, typical, prior = chain.log_sds, data.spread_scale, data.log_sd_precision
     for pool in range(data.sizes.size):
         first, n = data.edges[pool], float(data.sizes[pool])
-        end, (mean, spread), total = (
-            first + data.sizes[pool],
-            (chain.residuals[0, pool], chain.residuals[1, pool]),
-            0.0,
-        )
+        end = first + data.sizes[pool]
+        (mean, spread) = (chain.residuals[0, pool], chain.residuals[1, pool])
+        total = 0.0
         for i in range(first, end):
             squares = chain.squares[i] = _residual_squares(data, chain, i)
             logs[i] = _draw_log_scale(

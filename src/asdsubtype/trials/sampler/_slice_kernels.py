@@ -5,7 +5,7 @@ from typing import Any
 
 from asdsubtype._core import lean_inlined
 from asdsubtype._core.lanes import LANES, lane_product, lane_sum, load, splat
-from asdsubtype.trials.sampler._logistic_kernels import MOST_TRIES, uniform
+from asdsubtype.trials.sampler._logistic_kernels import MAX_TRIES, uniform
 
 # What is being drawn, and the numbers in `given`.
 EFFECT_SD = 0  # prior scale, squared length of the correlations
@@ -92,7 +92,7 @@ def draw_slice(
 ) -> float:
     """Propose anywhere between `low` and `high`, shrinking towards `x` until one is accepted."""
     level = _log_density(kind, x, given, data, chain, first, end) + math.log(uniform(chain.state))
-    for _ in range(MOST_TRIES):
+    for _ in range(MAX_TRIES):
         proposal = low + (high - low) * uniform(chain.state)
         if _log_density(kind, proposal, given, data, chain, first, end) >= level:
             return proposal
