@@ -8,6 +8,8 @@ The analysis of Chen et al. (2019), from start to end, on a simulated cohort of 
 population. Where a step of the paper can mislead, the valid one is shown beside it.
 """
 
+# sphinx_gallery_thumbnail_number = 7
+
 import matplotlib.pyplot as plt
 import pandas as pd
 
@@ -52,21 +54,36 @@ gaps = {name: GapStatisticSelector.from_paper(**QUICK).fit(X) for name, X in coh
 show("Gap dominance", pd.DataFrame({name: gap.dominance_ for name, gap in gaps.items()}))
 for name, X in cohorts.items():
     print(f"\n{name}: {SubtypeTest(random_state=0).fit(X).verdict()}")
+plotting.DominanceDisplay.from_estimator(gaps["autism"])
 
 # %%
-# How many, and how consistently?
+# How many groups, by the vote of 30 indices?
 vote = ValidityIndexVote.from_paper(**QUICK).fit(cases[SCORES])
-consensus = ConsensusSubsampler.from_paper(**QUICK).fit(cases[SCORES])
 show("NbClust's vote", vote.summary())
-show("Consensus", consensus.summary())
+plotting.VotesDisplay.from_estimator(vote)
+plotting.IndexCurvesDisplay.from_estimator(vote)
+plotting.DendrogramDisplay.from_estimator(vote)
+plotting.MembershipFlowDisplay.from_estimator(vote)
+
+# %%
+# How consistently do two children cluster together?
+consensus = ConsensusSubsampler.from_paper(**QUICK).fit(cases[SCORES])
+show("Consensus", consensus.summary()[["pac", "hit_rate", "false_alarm_rate", "ari", "selected"]])
+plotting.ConsensusDisplay.from_estimator(consensus)
 
 # %%
 # What are the subtypes like? These scores formed them, so there are no p-values.
 profiler = profiling.SubtypeProfiler(cases, vote.labels_, SCORES, controls=controls)
-profiles, deviance = profiler.profiles(), profiler.profiles(baseline="iq")
-show("Composites less IQ", profiler.profiles(list(DOMAINS), baseline="iq"))
 anova = profiler.mixed_anova({"domain": DOMAINS, "complexity": COMPLEXITY})
 show("Mixed ANOVA", anova[["F", "df", "df_error", "partial_eta_squared"]])
+plotting.ProfileDisplay.from_profiles(profiler.profiles())
+plotting.ProfileDisplay.from_profiles(profiler.profiles(SCORES + MEMORY), kind="radar")
+
+# %%
+# Do they achieve what their IQ would predict?
+show("Composites less IQ", profiler.profiles(list(DOMAINS), baseline="iq").iloc[:, :6])
+deviance = plotting.ProfileDisplay.from_profiles(profiler.profiles(baseline="iq"))
+deviance.ax_.set_ylabel("Mean score less IQ")
 
 # %%
 # What goes with them?
@@ -80,19 +97,4 @@ show("Beyond the scores themselves", profiler.beyond_scores(MEMORY, random_state
 model = {"outcome": "math", "predictors": MEMORY, "covariates": ["age", "iq"]}
 show("Regression", profiling.multiple_regression(cases, **model))
 show("Cross-validation", profiling.predictor_stability(cases, **model, random_state=0))
-
-# %%
-# The plots.
-figure = plt.figure(figsize=(18, 12), layout="constrained")
-panels = figure.subfigures(3, 3).ravel()
-axes = [panel.add_subplot(polar=panel is panels[-1]) for panel in panels]
-plotting.DominanceDisplay.from_estimator(gaps["autism"], ax=axes[0])
-plotting.DendrogramDisplay.from_estimator(vote, ax=axes[1])
-plotting.VotesDisplay.from_estimator(vote, ax=axes[2])
-plotting.IndexCurvesDisplay.from_estimator(vote, ax=axes[3])
-plotting.MembershipFlowDisplay.from_estimator(vote, ax=axes[4])
-plotting.ConsensusDisplay.from_estimator(consensus, ax=axes[5])
-plotting.ProfileDisplay.from_profiles(profiles, ax=axes[6])
-plotting.ProfileDisplay.from_profiles(deviance, ax=axes[7]).ax_.set_ylabel("Mean score less IQ")
-plotting.ProfileDisplay.from_profiles(profiler.profiles(SCORES + MEMORY), kind="radar", ax=axes[8])
 plt.show()

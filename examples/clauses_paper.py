@@ -30,6 +30,7 @@ third = ConjunctiveClauseEA.from_paper(orders=3, containing=behavioural, random_
 for model in (second, third):
     print(model.fit(X.loc[searched], y[searched]).verdict(), end="\n\n")
 print(second.summary()[["rule", "ppv", "coverage", "pvalue"]].head(3).to_string(), end="\n\n")
+plotting.ClauseBoxDisplay.from_estimator(second, X.loc[searched], y[searched])
 
 # %%
 # Validation by nearest neighbours, with the features chosen once, or anew in every fold.
@@ -53,13 +54,10 @@ print(f"Held out: balanced accuracy {balanced_accuracy_score(y.drop(train), pred
 large, classes, planted = make_interaction("box", order=3, random_state=0)
 model = ConjunctiveClauseEA(random_state=0).fit(large, classes)
 print(f"Planted: {planted}", model.verdict(), *model.rules_["rule"], sep="\n")
+plotting.ClauseBoxDisplay.from_estimator(model, large, classes)
 
 # %%
-# The plots.
-panels = plt.figure(figsize=(13, 9), layout="constrained").subfigures(2, 2).ravel()
-axes = [panel.add_subplot(projection="3d" if panel is panels[1] else None) for panel in panels]
-plotting.ClauseBoxDisplay.from_estimator(second, X.loc[searched], y[searched], ax=axes[0])
-plotting.ClauseBoxDisplay.from_estimator(model, large, classes, ax=axes[1])
-plotting.PpvCoverageDisplay.from_estimator(model, ax=axes[2])
-plotting.FeatureFrequencyDisplay.from_estimator(model, ax=axes[3])
+# Every clause that the search kept, and the features of the selected ones.
+plotting.PpvCoverageDisplay.from_estimator(model)
+plotting.FeatureFrequencyDisplay.from_estimator(model)
 plt.show()

@@ -36,17 +36,30 @@ described = pd.concat(
 print("The paper's protocol", paper.verdict(), described.round(2).T, sep="\n")
 
 # %%
-# The default. Controls get leave-one-out z, and the covariates go along to be regressed out.
+# The default norms. Controls get leave-one-out z, so they can be compared with the patients.
 norm = NormativeDeviation(covariates, site="site", reference="control")
 z = norm.fit_transform(X, group)
+print(norm.verdict())
+plotting.CentileDisplay.from_estimator(norm, X, "vertex_0", y=group)
+
+# %%
+# Check the norms on controls that they have not seen.
+controls = X[~is_patient].sample(frac=1, random_state=0)
+half = NormativeDeviation(covariates, site="site").fit(controls[:120])
+plotting.QQDisplay.from_deviations(half.transform(controls[120:]), sites=controls["site"][120:])
+plotting.SiteCalibrationDisplay.from_estimator(half, controls[120:])
+
+# %%
+# The default subtypes. The covariates come along with the z-scores, and are regressed out.
 model = SpectralSubtypes(random_state=0).fit(z[is_patient])
 coefficients = model.structure_coefficients(z[is_patient])
-print("\nThe default", model.verdict(), sep="\n")
+print(model.verdict())
 print("The vertex that most marks each:", coefficients.abs().idxmax(axis=1).tolist())
+parcels = [f"parcel_{row // 12}{column // 9}" for row in range(36) for column in range(36)]
+plotting.SubtypeDeviationDisplay.from_estimator(model, parcels=parcels)
 
 # %%
 # How atypical is each participant, and where?
-parcels = [f"parcel_{row // 12}{column // 9}" for row in range(36) for column in range(36)]
 index, regional = atypicality_index(z), atypicality_index(z, parcels)
 rare = atypicality_probability(index[is_patient], index[~is_patient])["pvalue"] <= 0.05
 marked = (threshold_deviations(z[is_patient]) != 0).any(axis=1)
@@ -69,17 +82,4 @@ print(
     profiler.stronger_within(index, measures, random_state=0).iloc[:, :6].round(3),
     sep="\n\n",
 )
-
-# %%
-# Check the norms on controls that they have not seen.
-controls = X[~is_patient].sample(frac=1, random_state=0)
-half = NormativeDeviation(covariates, site="site").fit(controls[:120])
-axes = [
-    panel.add_subplot()
-    for panel in plt.figure(figsize=(13, 8), layout="constrained").subfigures(2, 2).flat
-]
-plotting.CentileDisplay.from_estimator(norm, X, "vertex_0", y=group, ax=axes[0])
-plotting.QQDisplay.from_deviations(z[~is_patient], sites=X.loc[~is_patient, "site"], ax=axes[1])
-plotting.SiteCalibrationDisplay.from_estimator(half, controls[120:], ax=axes[2])
-plotting.SubtypeDeviationDisplay.from_estimator(model, parcels=parcels, ax=axes[3])
 plt.show()

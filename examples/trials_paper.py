@@ -8,6 +8,8 @@ The analysis of Kao et al. (2024), from start to end, on a simulated cohort of i
 ASD are slower, and learn faster: here by twice the paper's margin, which 40 children can show.
 """
 
+# sphinx_gallery_thumbnail_number = 4
+
 import matplotlib.pyplot as plt
 
 from asdsubtype import HierarchicalTrialModel, compare_splits, plotting
@@ -24,6 +26,7 @@ speed = compare_splits(
     HierarchicalTrialModel.from_paper(family="lognormal", random_state=0), trials, "rt"
 )
 print(f"Accuracy. {accuracy!r}\n\nReaction time. {speed!r}\n")
+plotting.ModelWeightsDisplay.from_comparison(accuracy)
 
 # %%
 # How the pools differ. A plain shift needs no split: it is a diagnosis constant.
@@ -33,22 +36,17 @@ print(
     speed.model.summary().loc["diagnosis_effect", shown].round(2),
     sep="\n\n",
 )
+plotting.PopulationDisplay.from_estimator(model, "t")
+plotting.ParticipantDisplay.from_estimator(speed.models["ASD"])
+
+# %%
+# The model beside the data: learning, the effect of distance, and speed.
+plotting.TrialCurveDisplay.from_estimator(model, trials, "correct", "t")
+plotting.TrialCurveDisplay.from_estimator(model, trials, "correct", "distance")
+plotting.TrialCurveDisplay.from_estimator(speed.models["ASD"], trials, "rt", "t")
 
 # %%
 # The critical pairs at the start of testing, with no model; and whether IQ matters.
 print(bootstrap_means(trials.query("t < 12"), "rt", "ASD", log=True, random_state=0).round(2))
 print("\nAccuracy and IQ:", model.correlate(trials.groupby("id")["IQ"].first()).round(2).to_dict())
-
-# %%
-# The plots.
-axes = [
-    panel.add_subplot()
-    for panel in plt.figure(figsize=(17, 9), layout="constrained").subfigures(2, 3).flat
-]
-plotting.ModelWeightsDisplay.from_comparison(accuracy, ax=axes[0])
-plotting.PopulationDisplay.from_estimator(model, "t", ax=axes[1])
-plotting.ParticipantDisplay.from_estimator(speed.models["ASD"], ax=axes[2])
-plotting.TrialCurveDisplay.from_estimator(model, trials, "correct", "t", ax=axes[3])
-plotting.TrialCurveDisplay.from_estimator(model, trials, "correct", "distance", ax=axes[4])
-plotting.TrialCurveDisplay.from_estimator(speed.models["ASD"], trials, "rt", "t", ax=axes[5])
 plt.show()

@@ -92,7 +92,8 @@ class ClauseBoxDisplay(Display):
                 ax.plot(
                     *np.take_along_axis(self.limits_, np.transpose(ends), 1), "k", linewidth=1.2
                 )
-        ax.set_title(fill(str(self.clause), 55, max_lines=3), parse_math=False, size="small")
+        title = " and\n".join(fill(str(term), 55, max_lines=1) for term in self.clause.terms)
+        ax.set_title(title, parse_math=False, size="small")
         ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1 + 0.1 * (len(limits) - 2), 1))
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from asdsubtype._core import Floats, check_choice
-from asdsubtype.plotting._display import COLOURS, GREY, Axes, Display, fitted_with
+from asdsubtype.plotting._display import COLOURS, GREY, Axes, Display, fitted_with, legend_beside
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -73,12 +73,12 @@ class NullDisplay(Display):
                 if np.ptp(values) < 199 * step
                 else edges
             )
-        self.null_bars_ = ax.hist(self.null, edges.tolist(), color=GREY, label="Shuffled outcome")[
-            2
-        ]
+        *_, self.null_bars_ = ax.hist(
+            self.null, edges.tolist(), color=GREY, label="Shuffled outcome"
+        )
         if self.observed.size > 1:
             ax.hist(self.observed, edges.tolist(), color=COLOURS[0], alpha=0.7, label="Observed")
         else:
             ax.axvline(self.observed[0], color=COLOURS[0], linewidth=2, label="Observed")
         ax.set(xlabel=self.name, ylabel="Forests")
-        ax.legend(frameon=False)
+        legend_beside(ax)
