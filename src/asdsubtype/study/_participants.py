@@ -39,8 +39,8 @@ class Participants:
     >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
     >>> data = make_achievement_cohort(random_state=0)
     >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
-    >>> len(study.participants.excluded)
-    96
+    >>> study.participants.excluded["reason"].value_counts().to_dict()
+    {'other group': 96}
     """
 
     analysed: pd.Index

@@ -40,9 +40,8 @@ class Replication:
     >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
     >>> data = make_achievement_cohort(random_state=0)
     >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
-    >>> other = make_achievement_cohort(random_state=2)
-    >>> type(study.replicate(other)).__name__
-    'Replication'
+    >>> study.replicate(make_achievement_cohort(random_state=1)).replicated
+    True
     """
 
     evidence: Evidence

@@ -49,8 +49,8 @@ class SplitComparison:
     >>> trials = make_transitive_inference(random_state=0)
     >>> model = HierarchicalTrialModel(diagnoses=["ASD"], family="lognormal", random_state=0)
     >>> comparison = compare_splits(model, trials, "rt", random_state=0)
-    >>> len(comparison.table)
-    2
+    >>> comparison.split is None, comparison.table.index.tolist()
+    (True, ['pooled', 'ASD'])
     """
 
     split: Hashable | None

@@ -53,9 +53,8 @@ class Forecast:
         draws = {key: flattened(values, most_draws) for key, values in posterior.items()}
         known, n_draws = _places(layout.participants, ids), len(draws["participant"])
         coefficients = draws["participant"][:, known]
-        sds = draws.get("participant_residual_sd", np.ones(draws["participant"].shape[:2]))[
-            :, known
-        ]
+        sds = draws.get("participant_residual_sd", np.ones(draws["participant"].shape[:2]))
+        sds = sds[:, known]
         if (is_new := known < 0).any():
             rows = is_new[people]
             pools, flags = _describe(

@@ -29,7 +29,11 @@ class Priors:
     --------
     >>> from asdsubtype import HierarchicalTrialModel
     >>> from asdsubtype.datasets import make_transitive_inference
-    >>> model = HierarchicalTrialModel(priors=Priors(slope=0.25))
+    >>> narrow = Priors(intercept=0.5)
+    >>> model = HierarchicalTrialModel(priors=narrow, prior_only=True, random_state=0)
+    >>> draws = model.fit(make_transitive_inference(random_state=0), "correct").posterior_
+    >>> f"{draws['population_mean'].std():.1f}"
+    '0.5'
     """
 
     intercept: float = 2.5

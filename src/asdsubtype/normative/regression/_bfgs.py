@@ -30,9 +30,8 @@ def minimise(
         active, steps = active[goes_on], steps[goes_on]
         if not active.size:
             break
-        steps *= (lengths[active] / np.maximum(np.abs(steps).max(axis=1) / LONGEST_STEP, 1))[
-            :, None
-        ]
+        overshoot = np.maximum(np.abs(steps).max(axis=1) / LONGEST_STEP, 1)
+        steps *= (lengths[active] / overshoot)[:, None]
         tried, slopes = objective(points[active] + steps, active)
         good = tried <= values[active] + SUFFICIENT_DECREASE * np.vecdot(steps, gradients[active])
         lengths[active] = np.where(good, 1, BACKTRACK * lengths[active])

@@ -136,10 +136,10 @@ def site_effects(cohort: Cohort) -> Findings:
     if cohort.sites is None or not cohort.numbers.size:
         return
     numbers, rows = cohort.numbers, cohort.sites.notna()
-    groups = (
-        pd.Series(0, rows.index) if cohort.groups is None else _merged(cohort.groups).fillna(-1)
-    )
-    within = (numbers - numbers.groupby(groups.astype(str)).transform("mean"))[rows]
+    groups = np.zeros(len(rows), np.intp)
+    if cohort.groups is not None:
+        groups = pd.factorize(_merged(cohort.groups))[0]
+    within = (numbers - numbers.groupby(groups).transform("mean"))[rows]
     span, n = basis(pd.get_dummies(_merged(cohort.sites)[rows]).to_numpy(float)), within.count()
     with np.errstate(invalid="ignore", divide="ignore"):
         shares = np.sum((span.T @ within.fillna(0).to_numpy()) ** 2, axis=0) / (within**2).sum()

@@ -87,8 +87,10 @@ class Report:
     >>> from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
     >>> data = make_achievement_cohort(random_state=0)
     >>> study = find_subtypes(data, ACHIEVEMENT_SCORES, "group", "autism", random_state=0)
-    >>> len(report(study).sections)
-    9
+    >>> report(study).headline
+    'Evidence of separated groups.'
+    >>> int(report(study).tables["flow"].at["analysed", "participants"])
+    114
     """
 
     headline: str
