@@ -68,7 +68,7 @@ plotting.MembershipFlowDisplay.from_estimator(vote)
 # %%
 # How consistently do two children cluster together?
 consensus = ConsensusSubsampler.from_paper(**QUICK).fit(cases[SCORES])
-show("Consensus", consensus.summary()[["pac", "hit_rate", "false_alarm_rate", "ari", "selected"]])
+show("Consensus", consensus.summary()[["pac", "hit_rate", "false_alarm_rate", "ari"]])
 plotting.ConsensusDisplay.from_estimator(consensus)
 
 # %%

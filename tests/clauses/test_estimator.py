@@ -247,3 +247,10 @@ def test_questionnaire_items_are_selected_on_a_screening_table(cohorts):
         for name in model.clauses_.at[row, "features"]
     )
     assert model.score(X[1::2], y[1::2]) > 0.85
+
+
+def test_a_clause_that_beats_every_shuffle_is_not_held_at_their_least_pvalue():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=[*"abcd"])
+    model = ConjunctiveClauseEA(max_order=1, random_state=0).fit(X, X["a"] > 0)
+    assert model.searches_["test"].tolist() == ["permutation"]
+    assert model.clauses_["pvalue"].iloc[0] < 1e-40

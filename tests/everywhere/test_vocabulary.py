@@ -125,3 +125,16 @@ def test_diagnoses_may_be_written_as_r_writes_them():
     as_text = trials.assign(ASD=trials["ASD"].map({0: "FALSE", 1: "TRUE"}))
     first, second = (asd.trials.comorbidity_overlap(t, ["ASD", "CD"]) for t in (trials, as_text))
     pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_parameter_that_ends_in_an_underscore_is_no_result():
+    class Penalised(asd.SubtypeTest):
+        def __init__(self, lambda_=1):
+            super().__init__()
+            self.lambda_ = lambda_
+
+    with pytest.raises(NotFittedError):
+        Penalised().predict(X)
+    with pytest.raises(ValueError, match="Too few rows"):
+        (model := Penalised(2)).fit(X[:3])
+    assert model._repr_mimebundle_()["text/plain"] == "Penalised(lambda_=2)"

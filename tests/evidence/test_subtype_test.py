@@ -122,7 +122,7 @@ def test_a_subclass_is_told_to_pass_the_parameters_on():
     class Forgetful(Given):
         def __init__(self): ...
 
-    with pytest.raises(TypeError, match="must take check_codes, max_clusters"):
+    with pytest.raises(TypeError, match=r"must call super\(\).__init__, which sets check_codes"):
         Forgetful().fit(X)
 
 
@@ -153,3 +153,24 @@ def test_notebook_shows_the_verdict_and_escapes_names():
     page = test._repr_mimebundle_()["text/html"]
     assert "2 subtypes, of 72 and 42 participants." in page
     assert "<i>a" not in page
+
+
+class FixedCut(BaseSubtyper):
+    """Cuts the first score at 1.5, whatever the data."""
+
+    def propose_partitions(self, X, context):
+        return [X[:, 0] > 1.5]
+
+
+def test_a_cut_through_a_peak_is_moved_to_the_valley():
+    rng, truth = np.random.default_rng(0), np.arange(800) < 300
+    X = rng.normal(size=(800, 2)) + np.outer(np.where(truth, 2, -5), [1, 0])
+    model = FixedCut().fit(X)
+    assert np.mean(model.candidate_labels_ == truth) < 0.9
+    assert np.mean(model.labels_ == truth) > 0.99
+
+
+def test_with_no_gap_the_candidates_are_usually_the_halves_of_the_main_axis():
+    cohorts = [make_one_population("continuum", random_state=seed) for seed in range(10)]
+    fits = [(X.mean(axis=1), SubtypeTest().fit(X).candidate_labels_) for X in cohorts]
+    assert sum(k.max() == 1 and abs(np.corrcoef(level, k)[0, 1]) > 0.75 for level, k in fits) >= 6

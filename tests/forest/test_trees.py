@@ -129,7 +129,8 @@ def test_categories_need_no_order_and_a_new_one_counts_as_missing():
 def test_categories_match_in_any_spelling_and_unknown_ones_are_announced():
     table = pd.DataFrame({"site": [1, 2] * 10, "sex": ["M", "m", "F", "f "] * 5})
     y = (table["site"] == 1) & table["sex"].isin(["M", "m"])
-    model = ProximityForestClassifier(20, categorical="site", random_state=0).fit(table, y)
+    with pytest.warns(UserWarning, match="In 'sex', 'f ' is read as 'F'"):
+        model = ProximityForestClassifier(20, categorical="site", random_state=0).fit(table, y)
     respelt = pd.DataFrame({"site": ["1", "1.0", "2"], "sex": ["m", "F", "M"]})
     assert model.predict(respelt).tolist() == [True, False, False]
     with pytest.warns(UserWarning, match="No value of column 'site'"):

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from asdsubtype import NormativeDeviation, atypicality_index
+from asdsubtype.datasets import make_cortical_maps
 
 pytestmark = pytest.mark.filterwarnings("ignore:In .* rows .* lies outside")
 MODELS = [{"model": m} for m in ("auto", "blr", "gp", "warped")] + [
@@ -313,7 +314,7 @@ def test_misuse_is_explained():
     X = cohort().assign(sex=lambda table: 1 + (table["sex"] == "M"))
     with pytest.raises(ValueError, match="'sex' holds 0, but the model was fitted on 1, 2"):
         norm().fit(X).transform(X.assign(sex=X["sex"] - 1))
-    with pytest.raises(ValueError, match="No row has y = 'TD'"):
+    with pytest.raises(ValueError, match="reference, a value of y, must be among 1, 2; got 'TD'"):
         norm(reference="TD").fit(X, X["sex"])
     with pytest.raises(ValueError, match="another index"):
         norm(reference=1).fit(X, X["sex"][::-1])
@@ -337,3 +338,18 @@ def test_units_change_nothing_and_z_rises_with_the_value(noise, scale, seed):
     assert (model.transform(X.assign(**1.1 * X.iloc[:, :3].abs())) > model.transform(X)).all(
         axis=None
     )
+
+
+def test_adapting_takes_only_the_controls_when_y_marks_them():
+    X, group, _ = make_cortical_maps(side=3, random_state=0)
+    known, is_new = X["site"] != "S1", X["site"] == "S1"
+    fits = [
+        NormativeDeviation(["age", "sex"], site="site", reference="control").fit(
+            X[known], group[known]
+        )
+        for _ in range(2)
+    ]
+    first = fits[0].adapt(X[is_new], group[is_new]).transform(X[is_new])
+    second = fits[1].adapt(X[is_new & (group == "control")]).transform(X[is_new])
+    pd.testing.assert_frame_equal(first, second)
+    assert "participants with y = 'control'" in fits[0].verdict()

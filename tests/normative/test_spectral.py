@@ -52,6 +52,8 @@ def test_five_planted_subtypes_are_found_and_described(five):
     assert model.stability(5).at[5, "mean"] > 0.9
     coefficients = model.structure_coefficients(z)
     assert coefficients.corrwith(model.centers_ - z.mean(), axis=1).min() > 0.9
+    small = SpectralSubtypes(random_state=0).fit(z * 1e-9)
+    assert (small.structure_coefficients(z * 1e-9).abs().max(axis=1) > 0.1).all()
     with pytest.raises(ValueError, match="the table that was given to fit"):
         model.structure_coefficients(z[::-1])
 

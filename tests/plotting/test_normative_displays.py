@@ -17,6 +17,14 @@ def pipeline():
     plt.close("all")
 
 
+def test_a_step_is_found_inside_an_inner_pipeline(pipeline):
+    nested = make_pipeline(pipeline[:1], pipeline[1])
+    first, second = (
+        plotting.CentileDisplay.from_estimator(p, X, "vertex_3") for p in (pipeline, nested)
+    )
+    assert first.curves.equals(second.curves)
+
+
 def test_a_point_is_above_a_curve_just_when_its_z_is(pipeline):
     display = plotting.CentileDisplay.from_estimator(pipeline, X, "vertex_3", y=GROUP)
     ages, values = display.points.to_numpy().T

@@ -79,7 +79,7 @@ def test_statistics_equal_their_definitions(fitted, k):
 
 def test_the_lowest_pac_is_selected(fitted):
     summary = fitted[0].summary()
-    assert summary["selected"].idxmax() == summary["pac"].idxmin() == fitted[0].n_clusters_
+    assert summary["preferred"].idxmax() == summary["pac"].idxmin() == fitted[0].n_clusters_
 
 
 def test_a_scikit_learn_clusterer_gives_the_same_matrix():

@@ -106,3 +106,11 @@ def test_abide_shows_its_known_traps(cohorts):
     found = audit(read_cohort(path, "SUB_ID", -9999), scores, "DX_GROUP", "SITE_ID")
     pairs = set(zip(found["check"], found["column"], strict=True))
     assert {("derived scores", "FIQ"), ("missingness leak", "ADOS_COMM")} <= pairs
+
+
+def test_the_advice_on_missing_scores_brings_back_as_many_as_it_says():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 5)), columns=[*"abcde"])
+    table.loc[:39, ["a", "b"]] = table.loc[35:44, "c"] = np.nan  # a and b are one test
+    (message,) = audit(table).query("check == 'missing by site'")["message"]
+    assert message.endswith("Leaving out 'a', 'b' would bring back 35.")
+    assert len(table.drop(columns=["a", "b"]).dropna()) == len(table.dropna()) + 35

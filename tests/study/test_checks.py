@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from asdsubtype import SubtypeTest, find_subtypes, power, power_curve
+from asdsubtype._core import Resampler
 from asdsubtype.datasets import make_one_population, make_subtypes
+from asdsubtype.study import Robustness
 
 SCORES = list("abcd")
 
@@ -120,3 +122,10 @@ def test_a_negative_report_has_nine_parts_and_says_what_was_not_assessed(tmp_pat
     report.to_tables(tmp_path)
     checklist = pd.read_csv(tmp_path / "checklist.csv", index_col=0)["state"]
     assert checklist[["Power", "External validation"]].tolist() == ["assessed", "not assessed"]
+
+
+def test_labels_that_k_means_does_not_find_are_stable_only_by_chance():
+    X, ids = np.random.default_rng(0).normal(size=(200, 2)) * [5, 1], pd.RangeIndex(200)
+    labels = (X[:, 1] > 0.3).astype(int)
+    stability = Robustness.measure(X, labels, ids, Resampler(0)).by_participant
+    assert stability.groupby(labels).mean().between(0.35, 0.65).all()

@@ -12,7 +12,13 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 
-from asdsubtype import ConsensusSubsampler, GapStatisticSelector, SubtypeTest, find_subtypes
+from asdsubtype import (
+    BaseSubtyper,
+    ConsensusSubsampler,
+    GapStatisticSelector,
+    SubtypeTest,
+    find_subtypes,
+)
 from asdsubtype.datasets import ACHIEVEMENT_SCORES, make_achievement_cohort
 
 SCORES = list(ACHIEVEMENT_SCORES)
@@ -182,3 +188,20 @@ def test_a_failed_write_leaves_the_old_file(data, tmp_path):
     with pytest.raises(UnicodeError):
         analyse(data.set_axis(unencodable)).to_csv(tmp_path / "labels.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_subtyper_need_not_take_the_shared_parameters():
+    class Bare(BaseSubtyper):
+        def __init__(self, column=0):
+            super().__init__()
+            self.column = column
+
+        def propose_partitions(self, X, context):
+            return [X[:, self.column] > 0]
+
+    data = make_achievement_cohort(random_state=0)
+    study = find_subtypes(
+        data, ACHIEVEMENT_SCORES, "group", "autism", subtyper=Bare(1), random_state=3
+    )
+    assert (study.subtyper.n_clusters_, study.evidence.seed) == (2, 3)
+    assert study.verdict() == str(study)

@@ -6,6 +6,7 @@ from asdsubtype._core._estimators import (
     fit_method,
     input_of,
     seed_unseeded,
+    steps_of,
 )
 from asdsubtype._core._kernel import inlined, kernel, lean, lean_inlined
 from asdsubtype._core._labels import (
@@ -33,7 +34,7 @@ from asdsubtype._core.inputs._columns import (
     refuse_repeated_columns,
     refuse_repeated_ids,
 )
-from asdsubtype._core.inputs._levels import Levels, find_categories
+from asdsubtype._core.inputs._levels import Levels, as_category, find_categories, rows_with
 from asdsubtype._core.inputs._missing_codes import refuse_missing_codes
 from asdsubtype._core.inputs._outcomes import Outcome, as_vector, encode_groups, read_outcome
 from asdsubtype._core.inputs._parameters import check_choice, check_count, check_fraction
@@ -92,6 +93,7 @@ __all__ = [
     "VerdictMixin",
     "adjust_pvalues",
     "are_sites",
+    "as_category",
     "as_frame",
     "as_list",
     "as_table",
@@ -144,8 +146,10 @@ __all__ = [
     "refuse_repeated_columns",
     "refuse_repeated_ids",
     "require_frame",
+    "rows_with",
     "seed_unseeded",
     "share",
+    "steps_of",
     "unit_columns",
     "validate_columns",
     "warn",

@@ -53,11 +53,18 @@ def final_step(estimator: Any) -> Any:
     return estimator
 
 
+def steps_of(estimator: Any) -> list[Any]:
+    """List a Pipeline's steps, those of inner Pipelines included, or any other estimator itself."""
+    if not isinstance(estimator, Pipeline):
+        return [estimator]
+    return [step for _, inner in estimator.steps for step in steps_of(inner)]
+
+
 def input_of(step: Any, estimator: Any, X: Any) -> Any:
     """Pass `X` through the steps of a Pipeline that come before `step`."""
-    for _, earlier in getattr(estimator, "steps", ()):
-        if final_step(earlier) is step:
-            return input_of(step, earlier, X)
+    for earlier in steps_of(estimator):
+        if earlier is step:
+            break
         X = earlier.transform(X) if hasattr(earlier, "transform") else X
     return X
 
@@ -73,4 +80,5 @@ def seed_unseeded(estimator: Any, rng: np.random.Generator) -> None:
 
 
 def _fitted_attributes(estimator: Any) -> list[str]:
-    return [name for name in vars(estimator) if name.endswith("_") and not name.startswith("_")]
+    results = vars(estimator).keys() - estimator._get_param_names()  # a parameter may be `lambda_`
+    return [name for name in results if name.endswith("_") and not name.startswith("_")]

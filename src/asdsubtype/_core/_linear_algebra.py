@@ -20,11 +20,14 @@ def z_scores(X: Floats) -> Floats:
     return (X - X.mean(axis=0)) / column_scales(X)
 
 
-def unit_columns(X: Floats) -> Floats:
-    """Centre each column and scale it to length 1, so that products are correlations, or to NaN."""
+def unit_columns(X: Floats, shortest: float = 0) -> Floats:
+    """Centre each column and scale it to length 1, so that products are correlations.
+
+    One that is no longer than `shortest` becomes NaN.
+    """
     centred = X - X.mean(axis=0)
     lengths = np.linalg.norm(centred, axis=0)
-    return centred / np.where(lengths > NEGLIGIBLE, lengths, np.nan)
+    return centred / np.where(lengths > shortest, lengths, np.nan)
 
 
 def group_means(X: Floats, labels: Ints) -> Floats:

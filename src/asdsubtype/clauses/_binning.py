@@ -72,9 +72,7 @@ class Categories:
     def of(cls, column: pd.Series) -> tuple["Categories", Ints]:
         """Give the categories and each row's level. An ordered category keeps its order."""
         known, is_ordered = column.dropna(), getattr(column.dtype, "ordered", False)
-        found = Levels.of(known)
-        if is_ordered:
-            found = Levels(known.cat.remove_unused_categories().cat.categories)
+        found = Levels.of(known, announce=True)
         which, count = found.codes(known), len(found.names)
         levels = np.arange(count)
         if count > MAX_LEVELS:
@@ -91,7 +89,8 @@ class Categories:
 
     def term(self, feature: Any, levels: Ints) -> Term:
         """List the values in some levels."""
-        return Term(feature, levels=tuple(self.names[np.isin(self.levels, levels)].tolist()))
+        admitted = tuple(self.names[np.isin(self.levels, levels)].tolist())
+        return Term(feature, levels=admitted, exact=Levels(self.names).need_exact_spelling)
 
 
 def numbers_of(table: pd.DataFrame, categories: list[int]) -> Scores | None:

@@ -31,6 +31,8 @@ class Term:
     low, high : float, default=-inf and inf
     levels : tuple or None, default=None
         If given, the bounds are ignored.
+    exact : bool, default=False
+        Match the levels only as they are spelt. Otherwise "male" is "Male", and "1" is 1.
 
     Examples
     --------
@@ -42,6 +44,7 @@ class Term:
     low: float = -np.inf
     high: float = np.inf
     levels: tuple[Any, ...] | None = None
+    exact: bool = False
 
     def admits(self, column: pd.Series) -> Bools:
         """Test each value. A missing one, or an unknown level, is not admitted."""
@@ -50,6 +53,8 @@ class Term:
                 refuse_non_numeric(column.to_frame())
             values = column.to_numpy(float, na_value=np.nan)
             return (self.low <= values) & (values <= self.high)
+        if self.exact:
+            return column.isin(self.levels).to_numpy(bool)
         return Levels.of(pd.Series(self.levels)).codes(column, allow_missing=True) >= 0
 
     def __str__(self) -> str:
@@ -109,7 +114,11 @@ class Clause:
         admitted = self._admitted(table)
         is_known = all_of(np.array([c.notna() for c in self._columns(table)]))
         labels = pd.Series(np.asarray(y, object).reshape(len(table)), name="y")
-        if not (is_case := Term("y", levels=(self.target,)).admits(labels)).any():
+        if not (
+            is_case := Term("y", levels=(self.target,), exact=self.target in set(labels)).admits(
+                labels
+            )
+        ).any():
             raise ValueError(
                 f"The clause is for y = {self.target!r}, but y holds only "
                 f"{listing(labels.unique().tolist())}. Code it as in fit."

@@ -112,10 +112,14 @@ class Judge:
         kept = np.arange(clause[ORDER]) != without
         is_known = all_of(self.problem.codes[terms_of(clause)[0][kept]] != MISSING)
         matches = all_of(self.problem.admitted(clause)[0][kept])
+        shuffled = 1.0
         if (order := int(kept.sum())) in self.nulls:
             n_as_fit, n_shuffles = self._n_as_fit(order, matches, is_known)
-            return min(self.n_searches * (1 + n_as_fit) / (1 + n_shuffles), 1)
-        return self._bound(self._log_choices(clause)[kept], matches, is_known)
+            shuffled = min(self.n_searches * (1 + n_as_fit) / (1 + n_shuffles), 1)
+            if n_as_fit:
+                return shuffled
+        # Below the least p-value of the shuffles the bound is the only test, so this stays valid.
+        return min(shuffled, self._bound(self._log_choices(clause)[kept], matches, is_known))
 
     def least_pvalue(self, order: int, n_shuffles: int) -> float:
         """Give the p-value of a perfect clause on the features that have the fewest terms."""

@@ -40,7 +40,7 @@ class BaseSubtyper(
     """A method that proposes groups, and reports them only if the evidence supports them.
 
     To add a method, subclass this and write :meth:`propose_partitions`. If it has parameters of
-    its own, its ``__init__`` must also take those below by name, and pass them on.
+    its own, its ``__init__`` must call this one, and take by name those below that users may set.
 
     Parameters
     ----------
@@ -264,11 +264,14 @@ class BaseSubtyper(
         tested = "The test for subtypes was skipped." if self.evidence_ is None else self.evidence_
         return f"{self.describe_groups()}\n{tested}"
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_clusters_")
+
     def _check_parameters(self) -> None:
         if lacking := set(BaseSubtyper._get_param_names()) - set(vars(self)):
             raise TypeError(
-                f"{type(self).__name__}.__init__ must take {', '.join(sorted(lacking))} by name, "
-                "and pass them to super().__init__."
+                f"{type(self).__name__}.__init__ must call super().__init__, which sets "
+                f"{', '.join(sorted(lacking))}."
             )
         if self.n_clusters != "auto":
             check_count('n_clusters, if not "auto",', self.n_clusters, 1)

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import binom
 from sklearn.base import clone
 
-from asdsubtype._core import Resampler, Seed, check_count, seed_unseeded
+from asdsubtype._core import Resampler, Seed, check_count, counted, seed_unseeded
 from asdsubtype.datasets import ONE_POPULATION_SHAPES, make_one_population, make_subtypes
 from asdsubtype.evidence._evidence import ALPHA
 from asdsubtype.metrics import agreement
@@ -18,6 +18,7 @@ from asdsubtype.metrics import agreement
 ATTRIBUTES = ("labels_", "n_clusters_", "candidate_labels_", "evidence_")
 # A subtyper at the 5% level fails the check of false subtypes at most this often.
 FALSE_ALARMS = 0.01
+RECOVERED = 0.9
 
 
 def check_subtyper(
@@ -68,6 +69,16 @@ def check_subtyper(
         before = repr(model)
         return repr(model.fit(copy)) == before and np.array_equal(copy, X)
 
+    def finds_the_groups(rows: Any) -> bool:
+        model = fit(X[rows])
+        if (index := agreement(truth[rows], model.labels_)) <= RECOVERED:
+            raise AssertionError(
+                f"it reports {counted(model.n_clusters_, 'group')}, at an adjusted Rand index of "
+                f"{index:.2f}. Only the first partition into two or more is tested: put the "
+                "best first."
+            )
+        return True
+
     def labels_by_size() -> bool:
         model = fit(X)
         sizes = np.bincount(model.labels_[model.labels_ >= 0])
@@ -83,12 +94,12 @@ def check_subtyper(
         "has the shared attributes": lambda: [getattr(fit(X), name) for name in ATTRIBUTES],
         "leaves its input and parameters alone": leaves_input_alone,
         "numbers groups by falling size": labels_by_size,
-        "finds three clear groups": lambda: agreement(truth, fit(X).labels_) > 0.9,
+        "finds three clear groups": lambda: finds_the_groups(slice(None)),
         "repeats its result for a seed": lambda: all(
             np.array_equal(*(fit(noise).candidate_labels_ for _ in range(2)))
             for noise in resampler.rng("noise").normal(size=(3, *X.shape))
         ),
-        "finds them in shuffled rows": lambda: agreement(truth[order], fit(X[order]).labels_) > 0.9,
+        "finds them in shuffled rows": lambda: finds_the_groups(order),
         "takes a data frame": lambda: np.array_equal(
             fit(pd.DataFrame(X, columns=[*"abcd"])).labels_, fit(X).labels_
         ),
@@ -103,6 +114,8 @@ def check_subtyper(
 def _outcome(check: Callable[[], Any]) -> tuple[bool, str]:
     try:
         return bool(check()), ""
+    except AssertionError as error:
+        return False, str(error)
     except Exception as error:  # whatever a researcher's own code raises
         return False, f"{type(error).__name__}: {error}"
 

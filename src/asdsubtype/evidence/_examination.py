@@ -18,6 +18,8 @@ from asdsubtype.evidence.stages._structure import structure_pvalue
 REFINING_STEPS = 5
 # A group from elsewhere lies on one side of a gap if this share of it does.
 MAX_OWN_GROUPS, PURE = 8, 0.8
+# Methods differ at a border. With less than this share on one side, the cut has missed the valley.
+WELL_CUT = 0.9
 
 
 class Examination:
@@ -126,16 +128,30 @@ class Examination:
         over-split group are too small to show the gap that the whole group has.
         A gap that the test itself found stands, although a rougher cut may blur it.
         """
-        own = self.best_partition(MAX_OWN_GROUPS)[self.rows] * self.is_separated
+        own = self.best_partition(MAX_OWN_GROUPS) * self.is_separated
         while True:
             labels = self._without_small_groups(labels)
             gaps = self.gaps(labels)
             counts = np.zeros((labels.max() + 2, own.max() + 1))
-            np.add.at(counts, (labels[self.rows], own), 1)
+            np.add.at(counts, (labels[self.rows], own[self.rows]), 1)
             home, is_pure = counts.argmax(axis=1), counts.max(axis=1) >= PURE * counts.sum(axis=1)
             a, b = gaps.edges.T
             clear = gaps.clear | (home[a] != home[b]) & is_pure[a] & is_pure[b]
             if clear.all():
-                return labels
+                return self._without_small_groups(_cut_at_valleys(labels, own, counts[:-1]))
             weakest = np.argmin(np.where(clear, np.inf, gaps.valleys))
             labels = gaps.merge(labels, keep=np.arange(clear.size) != weakest)
+
+
+def _cut_at_valleys(labels: Ints, own: Ints, counts: Floats) -> Ints:
+    """Where a group reaches well across a gap that the test found, hand over those beyond it.
+
+    `counts` tabulates the groups against the test's `own`.
+    """
+    if len(counts) < 2:
+        return labels
+    home, overreaches = counts.argmax(axis=1), counts.max(axis=1) < WELL_CUT * counts.sum(axis=1)
+    at_home = counts * (home[:, None] == np.arange(counts.shape[1]))
+    heirs = np.where(at_home.any(axis=0), at_home.argmax(axis=0), -1)[own]
+    is_beyond = (labels >= 0) & overreaches[labels] & (own != home[labels]) & (heirs >= 0)
+    return np.where(is_beyond, heirs, labels)

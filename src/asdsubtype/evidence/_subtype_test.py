@@ -30,7 +30,8 @@ class SubtypeTest(BaseSubtyper):
         partition that it is set up to find.
     n_clusters : "auto" or int, default="auto"
         An integer forces that many groups, as descriptive strata. If the built-in search found
-        no separated groups of that number, they come from k-means on z-scores.
+        no separated groups of that number, they come from k-means on z-scores. They can then
+        differ from the candidates of "auto", which follow the clearest gap if there is any.
     max_clusters : int, default=8
         The most groups to consider.
     require : {"separated", "overlapping", None}, default="separated"

@@ -73,7 +73,11 @@ class TableInputMixin:
 
 def _levels(frame: pd.DataFrame, categorical: Any) -> dict[int, Levels]:
     named = [place_of(frame.columns, name) for name in as_list(categorical)]
-    found = {j: Levels.of(frame.iloc[:, j].dropna()) for j in find_categories(frame, named)}
+    found = {
+        j: Levels.of(frame.iloc[:, j].dropna(), announce=True)
+        for j in find_categories(frame, named)
+        if j in named or frame.dtypes.iloc[j] != np.bool_  # two values need no order
+    }
     for j, levels in found.items():
         if len(levels.names) > MISSING_LEVEL:
             raise ValueError(

@@ -23,6 +23,7 @@ from asdsubtype._core import (
     encode_groups,
     encode_labels,
     fit_method,
+    listing,
     read_outcome,
     warn,
 )
@@ -215,10 +216,12 @@ class NetworkEnrichment(VerdictMixin, ResamplingMixin, BaseEstimator):
     def verdict(self) -> str:
         """Say in words how many pairs of networks are enriched."""
         check_is_fitted(self)
+        enriched = self.summary().query(f"pvalue_fwe <= {ALPHA}")[["network_a", "network_b"]]
+        pairs = [f"{a} with {b}" for a, b in enriched.to_numpy()]
         return (
-            f"{(self.results_['pvalue_fwe'] <= ALPHA).sum()} of {len(self.results_)} pairs of "
-            "networks are enriched. That allows for testing them all."
-        )
+            f"{len(pairs)} of {len(self.results_)} pairs of networks are enriched, allowing for "
+            "testing them all."
+        ) + f" Strongest first: {listing(pairs)}." * bool(pairs)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -19,7 +19,7 @@ from asdsubtype._core import (
 )
 from asdsubtype.normative.maps import _provenance
 from asdsubtype.normative.maps._layout import Output
-from asdsubtype.normative.maps._maps import CELLS_PER_BLOCK, Maps, as_table, spans
+from asdsubtype.normative.maps._maps import CELLS_PER_BLOCK, Maps, noted_table, spans
 
 Tail = Literal["both", "positive", "negative"]
 MIN_REFERENCES = 20
@@ -157,7 +157,7 @@ def threshold_deviations(z: Any, fdr: float = 0.05) -> Any:
 
 def as_deviations(z: Any) -> Maps:
     """Leave aside any covariates that were passed through."""
-    table = as_table(z)
+    table = noted_table(z)
     maps = Maps.split(z, [name for name in _provenance.remembered_names(table) if name in table])
     if len(table) >= ROWS_TO_INSPECT:
         rows = slice(None, None, len(table) // ROWS_TO_INSPECT)

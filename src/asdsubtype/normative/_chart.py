@@ -94,7 +94,7 @@ class Chart:
             warn(
                 f"{unseen.sum()} participants are from sites with no controls "
                 f"({listing(covariates.iloc[:, -1][unseen].unique().tolist())}). Their deviations "
-                "include the site's effect, on a wider scale. flags() lists them."
+                "include the site's effect, on a wider scale. flags(X) lists them."
             )
         for j, overshoot in self.overshoot(covariates).items():
             if overshoot.max() > SMALL_OVERSHOOT:
@@ -102,7 +102,7 @@ class Chart:
                 warn(
                     f"In {np.sum(overshoot > 0)} rows {covariates.columns[j]!r} lies outside the "  # type: ignore[call-overload]
                     f"reference group's range of {low:g} to {high:g}, so their norms are "
-                    "extrapolated. flags() lists them."
+                    "extrapolated. flags(X) lists them."
                 )
         return design
 

@@ -19,8 +19,11 @@ from asdsubtype._core import (
     as_list,
     as_vector,
     check_choice,
+    counted,
+    encode_labels,
     fit_method,
     listing,
+    rows_with,
     warn,
 )
 from asdsubtype.normative import _reference, _tables
@@ -28,7 +31,7 @@ from asdsubtype.normative._chart import Chart
 from asdsubtype.normative._reference import ReferenceGroup
 from asdsubtype.normative._tables import GrowthChart
 from asdsubtype.normative.maps._layout import Layout, Output
-from asdsubtype.normative.maps._maps import Maps, as_slice, as_table
+from asdsubtype.normative.maps._maps import Maps, as_slice, noted_table
 from asdsubtype.normative.regression._design import Design
 from asdsubtype.normative.regression._fitting import MIN_ROWS, Fitter, Model
 from asdsubtype.normative.regression._norm import Norm, Prediction
@@ -277,12 +280,12 @@ class NormativeDeviation(VerdictMixin, CallbackSupportMixin, TransformerMixin, B
 
     def score(self, X: Any, y: Any = None) -> float:
         """Give minus the mean `msll` of held-out rows: the reference ones, if `y` tells them."""
-        table = as_table(X)
+        table = noted_table(X)
         if y is not None and self.reference is not None:
             table = table[self._reference_rows(X, y)]
         return float(-self.evaluate(table)["msll"].mean())
 
-    def adapt(self, X: Any) -> Self:
+    def adapt(self, X: Any, y: Any = None) -> Self:
         """Learn the mean and spread of new sites from their controls, and keep all else.
 
         Parameters
@@ -290,12 +293,16 @@ class NormativeDeviation(VerdictMixin, CallbackSupportMixin, TransformerMixin, B
         X : data frame or array
             At least 3 controls from each site; 20 or more are better. If the model has no `site`,
             it moves as a whole to theirs.
+        y : array-like of shape (n_samples,), default=None
+            Groups, among which `reference` marks the controls. Without it, all rows are controls.
 
         Returns
         -------
         self
         """
-        maps = self._maps(X)
+        if y is not None and self.reference is None:
+            raise ValueError("No reference marks the controls in y. Give adapt() only their rows.")
+        maps = self._maps(X if y is None else noted_table(X)[self._reference_rows(X, y)])
         self._chart = self._chart.adapted(maps, self.site_spread)
         return self
 
@@ -333,11 +340,13 @@ class NormativeDeviation(VerdictMixin, CallbackSupportMixin, TransformerMixin, B
     def verdict(self) -> str:
         """Say in words how many norms were fitted, and from how many participants."""
         check_is_fitted(self)
+        unfitted = int((~self.fitted_).sum())
+        source = "all" if self.reference is None else "the"
+        marked = "" if self.reference is None else f" with y = {self.reference!r}"
         return (
-            f"Norms for {self.fitted_.sum():,} responses, from {self.n_reference_:,} participants. "
-            f"{self.warped_.sum():,} needed a warp, and {(~self.fitted_).sum():,} more have no "
-            "norm."
-        )
+            f"Norms for {counted(self.fitted_.sum(), 'response')}, from {source} "
+            f"{self.n_reference_:,} participants{marked}. Warped: {self.warped_.sum():,}."
+        ) + f" With no norm: {unfitted:,}." * bool(unfitted)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """Name the columns of `transform`."""
@@ -393,7 +402,8 @@ class NormativeDeviation(VerdictMixin, CallbackSupportMixin, TransformerMixin, B
     def _reference_rows(self, X: Any, y: Any) -> Bools:
         if self.reference is None:
             return np.ones(len(X if hasattr(X, "__len__") else np.asarray(X)), bool)
-        return _reference.reference_rows(pd.Series(as_vector(X, y, self)), self.reference)
+        codes, classes = encode_labels(as_vector(X, y, self), "y")
+        return rows_with(pd.Series(classes), "reference, a value of y,", self.reference)[codes]
 
     def _maps(self, X: Any) -> Maps:
         check_is_fitted(self)

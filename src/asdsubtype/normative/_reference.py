@@ -9,9 +9,7 @@ from asdsubtype._core import (
     Bools,
     Floats,
     Levels,
-    as_list,
     dependent_column,
-    listing,
     refuse_coded_levels,
     refuse_missing_codes,
 )
@@ -52,17 +50,6 @@ class ReferenceGroup:
         coding = Coding.learn(covariates.iloc[:, :n_covariates], check_codes)
         _check_covariates(coding, covariates, is_full_grid)
         return cls(coding, sites, coding.design(covariates, codes), coding.strata(covariates))
-
-
-def reference_rows(y: pd.Series, reference: object) -> Bools:
-    """Find the rows whose `y` is `reference`, or one of them."""
-    wanted = Levels.of(pd.Series(as_list(reference), name="reference"))
-    if not (rows := wanted.codes(y.rename("y")) >= 0).any():
-        raise ValueError(
-            f"No row has y = {reference!r}. Set reference to the value that marks the controls: y "
-            f"holds {listing(y.unique().tolist())}."
-        )
-    return rows
 
 
 def rows_with_responses(maps: Maps, rows: Bools, check_codes: bool, is_gp: bool) -> Bools:

@@ -71,7 +71,9 @@ class CommunityGraphDisplay(Display):
                 s=28,
                 color=colour_of(subgroup),
                 marker=MARKERS[shapes.index(name) % len(MARKERS)],
-                label="Unspecified" if subgroup < 0 else as_text(f"{subgroup}: {name}"),
+                label="Unspecified"
+                if subgroup < 0
+                else as_text(f"Group {subgroup} (class {name})"),
                 zorder=2,
             )
         ax.set_axis_off()

@@ -16,6 +16,9 @@ from asdsubtype.plotting._display import (
     style_of,
 )
 
+# More letters than this do not fit side by side.
+MAX_LETTERS = 45
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ConnectivityDisplay(Display):
@@ -65,6 +68,12 @@ class ConnectivityDisplay(Display):
                 color=colour,
                 label=label,
             )
-        ax.set_xticks(range(len(pairs)), [f"{a}\n{b}" for a, b in pairs], parse_math=False)
+        is_crowded = (
+            len(pairs) * max(len(str(name)) for pair in pairs for name in pair) > MAX_LETTERS
+        )
+        slant: Any = (
+            {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+        )
+        ax.set_xticks(range(len(pairs)), [f"{a}\n{b}" for a, b in pairs], parse_math=False, **slant)
         ax.set(ylabel="Mean connectivity")
         legend_beside(ax)

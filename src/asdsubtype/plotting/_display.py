@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from sklearn.utils.validation import check_is_fitted
 
-from asdsubtype._core import final_step
+from asdsubtype._core import final_step, steps_of
 
 if TYPE_CHECKING:
     import matplotlib.axes
@@ -34,7 +34,7 @@ class Display(ABC):
         if ax is None:
             import matplotlib.pyplot as plt  # half a second that fitting should not pay
 
-            ax = plt.figure(figsize=(6, 3.8), layout="constrained").add_subplot(
+            ax = plt.figure(figsize=self._inches(), layout="constrained").add_subplot(
                 projection=projection
             )
         if ax.name != projection:
@@ -44,6 +44,9 @@ class Display(ABC):
         self._draw(ax)
         self.ax_, self.figure_ = ax, ax.figure
         return self
+
+    def _inches(self) -> tuple[float, float]:
+        return 6, 3.8
 
     def _projection(self) -> str:
         return "rectilinear"
@@ -91,7 +94,7 @@ def legend_of_groups(ax: Axes, groups: Any) -> None:
 def fitted_with(estimator: Any, attribute: str, remedy: str) -> Any:
     """Give the estimator, or the step of a Pipeline or Study, that has `attribute`."""
     estimator = estimator if hasattr(estimator, "fit") else getattr(estimator, "model", estimator)
-    steps = [step for _, step in getattr(estimator, "steps", ()) if hasattr(step, attribute)]
+    steps = [step for step in steps_of(estimator) if hasattr(step, attribute)]
     fitted = steps[-1] if steps else final_step(estimator)
     check_is_fitted(fitted)
     if getattr(fitted, attribute, None) is None:

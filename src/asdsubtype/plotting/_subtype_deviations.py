@@ -10,6 +10,7 @@ from asdsubtype.normative import parcels_in_order
 from asdsubtype.plotting._display import Axes, Display, fitted_with
 
 MAX_NAMED = 80
+POINTS_PER_INCH_OF_AXES = 55  # of 72: the rest parts the names
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -50,6 +51,10 @@ class SubtypeDeviationDisplay(Display):
             means = means.T.groupby(parcels_in_order(parcels, means.columns).to_numpy()).mean().T
         return cls(means=means, sizes=pd.Series(model.labels_).value_counts()).plot(ax)
 
+    def _inches(self) -> tuple[float, float]:
+        n_named = self.means.shape[1] * (self.means.shape[1] <= MAX_NAMED)
+        return (3 + n_named / 8, 5) if n_named > 24 else super()._inches()
+
     def _draw(self, ax: Axes) -> None:
         reach, names = np.nanmax(np.abs(self.means)), self.means.columns
         self.image_ = ax.imshow(
@@ -61,5 +66,5 @@ class SubtypeDeviationDisplay(Display):
         if len(names) > MAX_NAMED:
             ax.set_xlabel("Response")
         else:
-            size = min(9, 320 / len(names))
+            size = min(9, POINTS_PER_INCH_OF_AXES * ax.bbox.width / ax.figure.dpi / len(names))
             ax.set_xticks(range(len(names)), names, rotation=90, size=size, parse_math=False)

@@ -22,7 +22,7 @@ from asdsubtype._core import (
 
 # With fewer, the t distribution is a poor guide to Spearman's correlation.
 MIN_ROWS = 10
-LARGEST_CORRELATION = 1 - 1e-9
+MAX_CORRELATION = 1 - 1e-9
 
 
 def associations(
@@ -46,7 +46,7 @@ def associations(
         columns = np.flatnonzero(which.ravel() == p)
         results[:, columns, m, g] = _spearman(X[rows][:, columns], Y[rows, m], terms[rows])
     rho, n, dof = results.reshape(3, -1)
-    bounded = np.clip(rho, -LARGEST_CORRELATION, LARGEST_CORRELATION)
+    bounded = np.clip(rho, -MAX_CORRELATION, MAX_CORRELATION)
     # Bonett and Wright's standard error.
     reach = ndtri((1 + confidence) / 2) * np.sqrt((1 + rho**2 / 2) / (dof - 1))
     table = {
@@ -69,7 +69,7 @@ def _spearman(X: Floats, y: Floats, terms: Floats) -> Floats:
     if n < MIN_ROWS or n - (span := basis(terms)).shape[1] < MIN_ROWS:
         return result
     ranks = rankdata(np.column_stack([y, X]), axis=0) - (n + 1) / 2
-    units = unit_columns(ranks - span @ (span.T @ ranks))
+    units = unit_columns(ranks - span @ (span.T @ ranks), NEGLIGIBLE)
     result[0], result[2] = units[:, 0] @ units[:, 1:], n - 2 - span.shape[1]
     return result
 
@@ -118,7 +118,7 @@ def _statistics(members: Floats, terms: Floats) -> Floats:
     x, y, xx, yy, xy = np.moveaxis(members @ terms, -1, 0) / sizes
     spread = np.sqrt(np.maximum((xx - x**2) * (yy - y**2), 0))
     rho = (xy - x * y) / np.where(spread > NEGLIGIBLE * (xx + yy), spread, np.inf)
-    fisher = np.arctanh(np.clip(rho, -LARGEST_CORRELATION, LARGEST_CORRELATION))
+    fisher = np.arctanh(np.clip(rho, -MAX_CORRELATION, MAX_CORRELATION))
     weights = (sizes - 3) / np.sum(sizes - 3)
     square = fisher**2 @ weights
     return np.column_stack([np.sqrt(square), square - (fisher @ weights) ** 2])

@@ -15,6 +15,7 @@ from asdsubtype._core import (
     canonical_order,
     check_count,
     column_scales,
+    counted,
     listing,
     model_terms,
     warn,
@@ -29,7 +30,7 @@ SHARE_PER_STEP = 0.005
 SHORTLIST = 300
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MatchedControls:
     """The result of :func:`match_controls`.
 
@@ -55,6 +56,10 @@ class MatchedControls:
     controls: pd.DataFrame
     balance: pd.DataFrame
     incomplete: pd.Index
+
+    def __repr__(self) -> str:
+        shown = self.balance[["mean_cases", "mean_controls", "difference", "balanced"]]
+        return f"{counted(len(self.controls), 'matched control')}.\n{shown.round(2)}"
 
 
 def match_controls(

@@ -13,7 +13,7 @@ from asdsubtype._core import Columns, Floats, Variables, check_fraction, identif
 # Rows beyond one for each term, without which the error variance means little.
 SPARE_ROWS = 5
 # A log odds ratio for one SD that is this uncertain has run off to infinity.
-LARGEST_ERROR = 50
+MAX_ERROR = 50
 
 
 def multiple_regression(
@@ -118,8 +118,8 @@ def membership_odds(
             errors = fit.bse[1:]
         except np.linalg.LinAlgError:
             errors = np.full((terms.shape[1], 1), np.inf)
-    if not (errors < LARGEST_ERROR).all():
-        suspects = terms.columns[~(errors < LARGEST_ERROR).all(axis=1)]
+    if not (errors < MAX_ERROR).all():
+        suspects = terms.columns[~(errors < MAX_ERROR).all(axis=1)]
         raise ValueError(
             f"The odds are infinite: {listing(suspects)} can tell a subtype from the rest without "
             "error, as happens with a very small subtype or category. Use fewer predictors."

@@ -161,9 +161,9 @@ class ConsensusSubsampler(BaseSubtyper):
         return [by_k[k].labels[restore] for k in ranking]
 
     def summary(self) -> pd.DataFrame:
-        """Give the stability measures and the method's choice, by k."""
+        """Give the stability measures and the k that they prefer before the test."""
         check_is_fitted(self)
-        return self.stability_.assign(selected=self.stability_.index == self.best_k_)
+        return self.stability_.assign(preferred=self.stability_.index == self.best_k_)
 
     def _store(self, by_k: dict[int, Consensus], restore: Ints, index: pd.Index) -> None:
         ks, results = pd.Index(list(by_k), name="k"), list(by_k.values())

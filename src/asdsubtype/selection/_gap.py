@@ -173,10 +173,10 @@ class GapStatisticSelector(BaseSubtyper):
         return found.labels[[*first_choices, *np.argsort(-gap, kind="stable")]]
 
     def summary(self) -> pd.DataFrame:
-        """Give the gap curve, the dominance, and the rule's choice, by k."""
+        """Give the gap curve, the dominance, and the k that the rule prefers before the test."""
         check_is_fitted(self)
         table = pd.concat([self.curve_, self.dominance_], axis=1)
-        return table.assign(selected=table.index == self.best_k_)
+        return table.assign(preferred=table.index == self.best_k_)
 
 
 def _whole_curve(

@@ -182,10 +182,10 @@ class ValidityIndexVote(BaseSubtyper):
         return found.labels[[*(ranking - 1), *range(1, ks.start - 1)]]
 
     def summary(self) -> pd.DataFrame:
-        """Give the votes, the dominance, and the winner, by k."""
+        """Give the votes, the dominance, and the k that the vote prefers before the test."""
         check_is_fitted(self)
         table = pd.concat([self.votes_, self.dominance_], axis=1)
-        return table.assign(selected=table.index == self.best_k_)
+        return table.assign(preferred=table.index == self.best_k_)
 
     def _store(self, ballots: dict[str, Ballot], ks: pd.RangeIndex) -> None:
         self.scores_ = pd.DataFrame({name: b.values[0] for name, b in ballots.items()}, index=ks)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asdsubtype._core import as_category
 from asdsubtype.study._plan import Plan
 
 GAPS = "pattern of missing scores"
@@ -21,7 +22,8 @@ def with_nuisance(
         ranks = np.argsort(np.argsort(-np.bincount(patterns), kind="stable"))
         added[GAPS] = ranks[patterns].clip(0, PATTERNS_TO_TELL_APART - 1)
     if plan.site is not None:
-        table = table.astype({plan.site: "category"})
+        table = table.copy()
+        table[plan.site] = as_category(table[plan.site])
     # Taking out a line leaves any curve, which only a test of bands can see.
     for name in plan.covariates:
         if table[name].dtype.kind in "iuf" and table[name].nunique() > 2:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Bools, Levels, as_list
+from asdsubtype._core import Bools, as_list, rows_with
 from asdsubtype.evidence import MIN_ROWS
 
 OTHER_GROUP, NO_GROUP, MISSING_SCORES = "other group", "group missing", "scores missing"
@@ -89,7 +89,11 @@ class Participants:
         flow = self.flow()
         n, incomplete, unknown = flow["analysed"], flow[MISSING_SCORES], flow.get(NO_GROUP, 0)
         selected = "" if self.selection is None else f" with {self.selection}"
-        others = [f"{count} with {value!r}" for value, count in self.other_groups.items()]
+        column = selected.partition(" = ")[0]  # a bare code, as in "573 with 2", says nothing
+        others = [
+            f"{count} with {value!r}" if isinstance(value, str) else f"{count}{column} = {value}"
+            for value, count in self.other_groups.items()
+        ]
         others[MAX_LISTED:] = ["more with other values"] * (len(others) > MAX_LISTED)
         others += [f"{unknown} with no value"] * bool(unknown)
         return (
@@ -114,6 +118,4 @@ class Participants:
 
 def is_case(groups: pd.Series, case: Any) -> Bools:
     """Find the rows that have the value, or one of the values, that marks a case."""
-    levels = Levels.of(groups.dropna())
-    wanted = levels.find(f"case, a value of column {groups.name!r},", case)
-    return np.isin(levels.codes(groups, allow_missing=True), wanted)
+    return rows_with(groups, f"case, a value of column {groups.name!r},", case)

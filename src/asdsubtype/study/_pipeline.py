@@ -68,7 +68,8 @@ def assemble(
         imputer = CopulaImputer(passthrough=covariates + regress_out, random_state=resampler.seed)
         steps.insert(0, ("fill", imputer))
     model = Pipeline(steps)
-    last.set_params(random_state=resampler.seed, n_jobs=resampler.n_jobs)
+    # Not set_params: the __init__ of a user's subtyper need not take them.
+    last.random_state, last.n_jobs = resampler.seed, resampler.n_jobs
     seed_unseeded(model, resampler.rng("steps"))
     return model, resampler
 

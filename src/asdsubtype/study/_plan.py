@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from asdsubtype._core import Variables, find_column, listing, require_frame
+from asdsubtype._core import Variables, as_category, find_column, listing, require_frame
 from asdsubtype.study._participants import Participants
 
 
@@ -35,9 +35,9 @@ class Plan:
     def inputs(self, table: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
         """Give the scores as floats, and then the covariates, with the site as a category."""
         covariates = table.loc[rows, self.covariates]
-        covariates = (
-            covariates.astype({self.site: "category"}) if self.site in covariates else covariates
-        )
+        if self.site in covariates:
+            covariates = covariates.copy()
+            covariates[self.site] = as_category(covariates[self.site])
         # Checked now, before scaling disguises a missing-value code.
         scores = Variables(table, self.check_codes).numbers(self.features, rows)
         return pd.concat([scores, covariates], axis=1)

@@ -12,7 +12,7 @@ import pandas as pd
 from asdsubtype._core import Floats, Ints, Resampler, canonical_order, principal_axes
 from asdsubtype.cluster import KMeans, as_clusterer
 from asdsubtype.evidence import MIN_ROWS, Assigner, SubtypeTest
-from asdsubtype.metrics import agreement, contingency
+from asdsubtype.metrics import agreement, contingency, recovery_of_table
 
 N_NULL_COHORTS, N_SUBSAMPLES, SUBSAMPLE = 19, 15, 0.8
 MAX_ROWS, MAX_COMPONENTS, MAX_K, MAX_SITES = 500, 20, 6, 12
@@ -84,8 +84,9 @@ class Robustness:
 
         stays = np.full((len(subsamples), len(rows)), np.nan)
         for draw, (kept, found) in enumerate(subsamples):
-            counts = contingency(found, own[kept] + 1)
-            stays[draw, kept] = counts.argmax(axis=1)[found] == own[kept] + 1
+            # One to one, or unrelated clusters would all go to the largest group.
+            matches = recovery_of_table(contingency(found, own[kept] + 1))["match"]
+            stays[draw, kept] = matches[found] == own[kept] + 1
         first, known = (X - centre) @ axes[:, :1], labels >= 0
         assigned = np.unique(labels[known])[
             Assigner.fit(first[known], labels[known]).predict(first[known])

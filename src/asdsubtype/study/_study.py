@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from asdsubtype._core import (
     Floats,
     Resampler,
+    as_category,
     final_step,
     input_of,
     refuse_repeated_ids,
@@ -201,7 +202,7 @@ class Study:
         """:class:`SubtypeTest` again without each of the 12 largest sites, if sites are known."""
         if self.plan.site is None:
             return None
-        sites = self.data[self.plan.site].loc[self.scores.index]
+        sites = as_category(self.data[self.plan.site].loc[self.scores.index]).astype(object)
         return without_each_site(self._seen, self.subtyper.labels_, sites, self._resampler)
 
     @cached_property
@@ -305,7 +306,8 @@ class Study:
             warn(f"The controls are left out of the checks. {error}")
             return self.plan.inputs(self.data, rows[:0])
 
-    def __repr__(self) -> str:
+    def verdict(self) -> str:
+        """Say in words who was analysed, what was found, and what the audit warns of."""
         warned = [f"Warning: {m}" for m in self.audit.query("severity == 'warning'")["message"]]
         warned[3:] = [f"audit has {len(warned) - 3} more warnings."] * (len(warned) > 3)
         headline = self.headline if self.explained_by else ""
@@ -318,6 +320,9 @@ class Study:
             *warned,
         ]
         return "\n".join(filter(None, map(str, lines)))
+
+    def __repr__(self) -> str:
+        return self.verdict()
 
     def _repr_html_(self) -> str:
         return self.report()._repr_html_()

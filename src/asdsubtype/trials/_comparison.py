@@ -62,7 +62,12 @@ class SplitComparison:
         """The fitted model to report."""
         return self.models[POOLED if self.split is None else self.split]
 
-    def __str__(self) -> str:
+    def summary(self) -> pd.DataFrame:
+        """Give each model's p-value, stacking weight and leave-one-out fit."""
+        return self.table[["pvalue", "weight", "elpd", "difference", "difference_se"]]
+
+    def verdict(self) -> str:
+        """Say in words whether a diagnosis splits the participants."""
         pvalues = self.table["pvalue"]
         if self.split is None:
             return (
@@ -77,8 +82,10 @@ class SplitComparison:
         ) + f" So do those who differ in {listing(others)}." * bool(others)
 
     def __repr__(self) -> str:
-        shown = self.table[["pvalue", "weight", "elpd", "difference", "difference_se"]]
-        return f"{self}\n{shown.round(3)}"
+        return f"{self}\n{self.summary().round(4)}"
+
+    def __str__(self) -> str:
+        return self.verdict()
 
 
 def compare_splits(

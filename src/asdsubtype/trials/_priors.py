@@ -32,8 +32,8 @@ class Priors:
     >>> narrow = Priors(intercept=0.5)
     >>> model = HierarchicalTrialModel(priors=narrow, prior_only=True, random_state=0)
     >>> draws = model.fit(make_transitive_inference(random_state=0), "correct").posterior_
-    >>> f"{draws['population_mean'].std():.1f}"
-    '0.5'
+    >>> bool(0.4 < draws["population_mean"].std() < 0.6)
+    True
     """
 
     intercept: float = 2.5

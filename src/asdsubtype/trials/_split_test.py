@@ -91,9 +91,8 @@ class SplitTest:
         freedom = 1 - 1 / len(values) - np.sum(span**2, axis=1)
         values[:, 0] -= span @ (span.T @ values[:, 0])
         values[:, 0] /= np.sqrt(np.maximum(freedom, NEGLIGIBLE))
-        return np.nan_to_num(
-            unit_columns(np.hstack([values, np.abs(values - np.median(values, axis=0))]))
-        )
+        features = np.hstack([values, np.abs(values - np.median(values, axis=0))])
+        return np.nan_to_num(unit_columns(features, NEGLIGIBLE))
 
     def _correlations(self, features: Floats) -> Floats:
         correlations = self.indicators @ features

@@ -19,6 +19,7 @@ from asdsubtype._core import (
     check_scores,
     dependent_column,
     find_column,
+    is_category,
     looks_numeric,
     refuse_missing_codes,
     refuse_non_numeric,
@@ -113,10 +114,9 @@ def _columns_in(formula: Any, table: pd.DataFrame) -> set[str]:
 
 def _levels(table: pd.DataFrame, name: str, check_codes: bool) -> Levels | None:
     column = table[find_column(table, str(name))]
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return Levels(column.cat.remove_unused_categories().cat.categories)
-    if column.dtype.kind == "O" and not looks_numeric(pd.Index(column.dropna().unique())):
-        return Levels.of(column)
+    is_text = column.dtype.kind == "O" and not looks_numeric(pd.Index(column.dropna().unique()))
+    if is_text or is_category(column):
+        return Levels.of(column, announce=True)
     refuse_non_numeric(column.to_frame())
     if check_codes:
         refuse_missing_codes(check_scores(column.to_frame()), outliers_expected=True)

@@ -13,7 +13,7 @@ from sklearn.utils import check_array
 from asdsubtype._core._types import Floats
 
 # Beyond these, sums of squares overflow or vanish.
-LARGEST_VALUE, SMALLEST_RANGE = 1e100, 1e-100
+MAX_VALUE, MIN_RANGE = 1e100, 1e-100
 # What is left of a column, as a share of its spread, when it only repeats others.
 COLLINEAR = 1e-5
 NUMERALS = re.compile(r"-?[\d.,]+(e[-+]?\d+)?")
@@ -148,9 +148,7 @@ def refuse_non_numeric(frame: pd.DataFrame) -> None:
 
 def _refuse_non_finite(scores: Scores, allow_missing: bool) -> None:
     X = scores.values
-    if (np.abs(scores.extremes) > LARGEST_VALUE).any() or not (
-        allow_missing or np.isfinite(X).all()
-    ):
+    if (np.abs(scores.extremes) > MAX_VALUE).any() or not (allow_missing or np.isfinite(X).all()):
         for is_bad, what, remedy in (
             (
                 np.isnan(X) & (not allow_missing),
@@ -158,7 +156,7 @@ def _refuse_non_finite(scores: Scores, allow_missing: bool) -> None:
                 "Leave out or impute those rows; find_subtypes sets them aside",
             ),
             (np.isinf(X), "infinity", "Look for a division by zero or a log of zero"),
-            (np.abs(X) > LARGEST_VALUE, f"values beyond {LARGEST_VALUE:g}", "Rescale it"),
+            (np.abs(X) > MAX_VALUE, f"values beyond {MAX_VALUE:g}", "Rescale it"),
         ):
             for j in np.flatnonzero(is_bad.any(axis=0)):
                 raise ValueError(
@@ -166,5 +164,5 @@ def _refuse_non_finite(scores: Scores, allow_missing: bool) -> None:
                     f"rows, first in row {scores.index[is_bad[:, j]][0]}. {remedy}."
                 )
     ranges = scores.extremes[1] - scores.extremes[0]
-    for j in np.flatnonzero((ranges > 0) & (ranges < SMALLEST_RANGE)):
+    for j in np.flatnonzero((ranges > 0) & (ranges < MIN_RANGE)):
         raise ValueError(f"Column {scores.names[j]} varies by only {ranges[j]:g}. Rescale it.")

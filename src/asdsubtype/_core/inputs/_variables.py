@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core._messages import warn
 from asdsubtype._core.inputs._columns import as_list, find_column, plain, refuse_repeated_ids
-from asdsubtype._core.inputs._levels import refuse_free_text
+from asdsubtype._core.inputs._levels import as_category, refuse_free_text
 from asdsubtype._core.inputs._missing_codes import USUAL_CODES, refuse_missing_codes
 from asdsubtype._core.inputs._scores import (
     check_scores,
@@ -79,18 +78,9 @@ class Variables:
             if looks_numeric(levels) and not CATEGORY_NAMES.search(plain(name)):
                 refuse_non_numeric(self.data[[name]])  # numbers, spoilt by a word
             refuse_free_text(column, len(levels), always_allowed=2)
-            spellings = {plain(level): level for level in sorted(levels, reverse=True)}
-            if merged := [
-                text for text in levels if text.strip() != spellings[plain(text)].strip()
-            ]:
-                warn(
-                    f"In {name!r}, {merged[0]!r} is read as {spellings[plain(merged[0])]!r}. "
-                    'If letter case matters, give the column the type "category".'
-                )
-            column = column.map(lambda value: spellings[plain(value)], na_action="ignore")
         if self.check_codes:
             refuse_coded_levels(column)
-        return column.astype("category")
+        return as_category(column, announce=True)
 
 
 def refuse_coded_levels(column: pd.Series) -> None:

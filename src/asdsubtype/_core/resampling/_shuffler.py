@@ -6,14 +6,14 @@ from asdsubtype._core._types import Ints
 from asdsubtype._core.resampling._shuffle_kernels import permutations
 
 # Groups that are larger on average are sites, not families or repeat visits.
-LARGEST_FAMILY = 10
+MAX_FAMILY = 10
 # Fewer cannot be rearranged in 20 ways that differ.
 MIN_TO_EXCHANGE = 7
 
 
 def are_sites(groups: Ints) -> bool:
     """Tell sites from families."""
-    return groups.size > LARGEST_FAMILY * np.unique(groups).size
+    return groups.size > MAX_FAMILY * np.unique(groups).size
 
 
 class Shuffler:

@@ -8,11 +8,18 @@ from asdsubtype.evidence.stages._separation import Separation
 
 
 def best_split(separation: Separation, most: int) -> Ints:
-    """Label the kept rows with the main search's partition of most merit, significant or not."""
-    return max(
+    """Label the kept rows with the main search's partition of most merit, significant or not.
+
+    If no gap is beyond chance, the best of many is an arbitrary cut. The first component's halves
+    at least describe the cohort.
+    """
+    best = max(
         (cell for cell in separation.cells if cell.sizes.size <= most),
         key=lambda cell: (cell.sizes.min() >= separation.min_group_size, cell.gaps.merit),
-    ).labels
+    )
+    halves = separation.cells[0]
+    is_arbitrary = best.gaps.merit <= 0 and halves.sizes.min() >= separation.min_group_size
+    return (halves if is_arbitrary else best).labels
 
 
 def separated_groups(separation: Separation, most: int) -> Ints:

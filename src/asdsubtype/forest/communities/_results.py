@@ -73,7 +73,8 @@ class CommunityResultsMixin:
                 if evidence is None
                 else f"{evidence.finding} (p_separation = {evidence.p_separation:.3g})"
             )
-            lines.append(f"{name}: {found}. {tested}")
+            title = name if isinstance(name, str) else f"Class {name!s}"
+            lines.append(f"{title}: {found}. {tested}")
         return "\n".join(filter(None, lines))
 
     def percentiles(self, group: Any = None, *, n_features: int = 8) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from asdsubtype._core import Floats, Ints, check_aligned, find_column, listing, validate_columns
 from asdsubtype.normative.maps import _provenance
-from asdsubtype.normative.maps._maps import Maps, as_slice, as_table
+from asdsubtype.normative.maps._maps import Maps, as_slice, noted_table
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Layout:
 
     def maps(self, estimator: Any, X: Any) -> Maps:
         """Accept a table with the same columns."""
-        maps = Maps(as_table(X), self.covariate_places, self.is_frame and hasattr(X, "columns"))
+        maps = Maps(noted_table(X), self.covariate_places, self.is_frame and hasattr(X, "columns"))
         if not maps.table.columns.equals(self.columns):
             validate_columns(estimator, maps.table.columns, reset=False)
             if not hasattr(estimator, "feature_names_in_"):
@@ -38,7 +38,7 @@ class Layout:
 
     def covariates(self, estimator: Any, X: Any) -> pd.DataFrame:
         """Take the covariates from a table like that of `fit`, or a frame with no responses."""
-        table, names = as_table(X), self.columns[self.covariate_places]
+        table, names = noted_table(X), self.columns[self.covariate_places]
         is_whole = not hasattr(X, "columns") or table.shape[1] == len(self.columns)
         if is_whole or table.columns.isin(self.columns.drop(names)).any():
             return self.maps(estimator, X).covariates
@@ -46,7 +46,7 @@ class Layout:
 
     def rejoined(self, estimator: Any, Z: Any, covariates: Any) -> Maps:
         """Put the covariates back beside a table that has only the responses."""
-        table, is_frame = as_table(Z), hasattr(Z, "columns")
+        table, is_frame = noted_table(Z), hasattr(Z, "columns")
         if table.shape[1] == len(self.columns):
             return self.maps(estimator, Z)
         responses = self.columns.delete(self.covariate_places)
@@ -62,7 +62,7 @@ class Layout:
             covariates = self.covariates(estimator, covariates)
         check_aligned(Z, covariates, "covariates")
         table = table.set_axis(responses, axis=1)
-        _insert(table, as_table(covariates), self.columns, self.covariate_places)
+        _insert(table, noted_table(covariates), self.columns, self.covariate_places)
         return Maps(table, self.covariate_places, is_frame)
 
     def _require(self, table: pd.DataFrame, columns: pd.Index, is_frame: bool) -> None:

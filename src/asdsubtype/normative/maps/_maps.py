@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype import _core
-from asdsubtype._core import Floats, Ints, Scores, check_scores, place_of
+from asdsubtype._core import Floats, Ints, Scores, as_table, check_scores, place_of
 from asdsubtype.normative.maps._provenance import carry_over
 
 # Cells that are worked on at once: 2 MB, which stay in the processor's cache.
@@ -27,9 +26,9 @@ def as_slice(ascending: Ints) -> Any:
     return slice(ascending[0], ascending[-1] + 1) if is_run else ascending
 
 
-def as_table(X: Any) -> pd.DataFrame:
+def noted_table(X: Any) -> pd.DataFrame:
     """View any table as a pandas one, with the covariates that it remembers."""
-    table = _core.as_table(X)
+    table = as_table(X)
     carry_over(X, table)
     return table
 
@@ -45,7 +44,7 @@ class Maps:
     @classmethod
     def split(cls, X: Any, covariates: list[Hashable]) -> "Maps":
         """Find the covariates by name or position. Every other column is a response."""
-        table = as_table(X)
+        table = noted_table(X)
         places = np.array([place_of(table.columns, name) for name in covariates], int)
         for name in table.columns[places[pd.Index(places).duplicated()]].tolist():
             raise ValueError(f"Column {name!r} is named twice. Give it one role.")

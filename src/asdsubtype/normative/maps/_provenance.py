@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asdsubtype._core import Ints, listing
+from asdsubtype._core import Ints, as_category, listing
 
 KEY = "normative_covariates"
 # Edited deviations, such as clipped ones, follow the originals this closely if rows are in place.
@@ -83,7 +83,10 @@ def completed(given: pd.DataFrame, table: pd.DataFrame, names: list[Any]) -> pd.
         columns = {name: (recalled if name in absent else given)[name].array for name in names}
         given = pd.DataFrame(columns, table.index)
     sites = getattr(table.attrs.get(KEY), "sites", [])  # which may be numbers
-    return given.astype({name: "category" for name in sites if name in given})
+    given = given.copy()
+    for name in set(sites) & set(given.columns):
+        given[name] = as_category(given[name])
+    return given
 
 
 def recall(table: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.linalg import null_space
 from scipy.spatial.distance import cdist
 
-from asdsubtype._core import Floats
+from asdsubtype._core import NEGLIGIBLE, Floats
 from asdsubtype.normative.regression._design import Design
 
 # The variance between sites, over that of the curve.
@@ -23,7 +23,6 @@ LENGTH_SCALES, PERIOD, N_WAVES = (0.08, 0.14, 0.25, 0.45, 0.8), 6.0, 66
 FREQUENCIES = 2 * np.pi / PERIOD * np.arange(1, N_WAVES + 1)
 # The full grid: lengths for ten standardised covariates, and shares of the nonlinear part.
 FULL_LENGTH_SCALES, NONLINEAR_SHARES = (1.5, 2.5, 4, 6.5, 10, 16), (0.1, 0.5, 0.9, 1)
-NEGLIGIBLE = 1e-7
 
 # For a cell: new rows' covariances with the span, and their own variances.
 Covariances: TypeAlias = Callable[[int], tuple[Floats, Floats]]

@@ -19,9 +19,9 @@ from asdsubtype.normative.maps._maps import Maps
 from asdsubtype.normative.regression._design import Coding
 
 # The test for subtypes sees a table up to this wide as it is, and else its leading components.
-WIDEST_TESTED, N_COMPONENTS = 100, 64
+MAX_COLUMNS_TESTED, N_COMPONENTS = 100, 64
 # Of the rows and the responses, the fewer: a matrix of that order is decomposed.
-LARGEST_ORDER = 5000
+MAX_ORDER = 5000
 # Whole numbers are taken for site codes if there are no more than this, each in this many rows.
 MAX_CODES, ROWS_PER_CODE = 50, 8
 
@@ -51,10 +51,10 @@ class MapSpace:
     ) -> tuple["MapSpace", Floats, Floats, Bools]:
         """Give the space, the scores, all coordinates, and the rows that the covariates use up."""
         n, n_responses = len(maps.table), maps.response_places.size
-        if min(n, n_responses) > LARGEST_ORDER:
+        if min(n, n_responses) > MAX_ORDER:
             raise ValueError(
                 f"There are {n:,} maps of {n_responses:,} responses, and one of the two must be at "
-                f"most {LARGEST_ORDER:,}. Average within parcels, or fit a sample and predict."
+                f"most {MAX_ORDER:,}. Average within parcels, or fit a sample and predict."
             )
         coding = None if covariates is None else Coding.learn(_with_codes(covariates), check_codes)
         terms = _terms(coding, covariates, n)
@@ -65,13 +65,15 @@ class MapSpace:
                 f"Too few rows: n_samples={n}, for {span.shape[1]} terms to regress out. At least "
                 f"{MIN_ROWS - 1} more rows than terms are needed."
             )
-        extremes, gram = _survey(maps, check_codes, with_gram=n_responses > max(n, WIDEST_TESTED))
+        extremes, gram = _survey(
+            maps, check_codes, with_gram=n_responses > max(n, MAX_COLUMNS_TESTED)
+        )
         used = ~np.isnan(extremes[0])
         if gram is None:
             values = maps.values(slice(None))[:, used]
             coordinates = _without(span, values)
             axes = np.eye(n_responses)[:, used]
-            if used.sum() > WIDEST_TESTED:
+            if used.sum() > MAX_COLUMNS_TESTED:
                 directions = _eigenvectors(coordinates.T @ coordinates)[1][:, :N_COMPONENTS]
                 axes = axes @ _mixed(directions, coordinates @ directions)
         else:
@@ -119,7 +121,7 @@ def _survey(maps: Maps, check_codes: bool, with_gram: bool) -> tuple[Floats, Flo
     low, high = found = np.hstack(extremes)
     if not (low < high).any():
         raise ValueError("Every map is the same, or missing. Choose responses that vary.")
-    if is_blank.any() and low.size > WIDEST_TESTED:
+    if is_blank.any() and low.size > MAX_COLUMNS_TESTED:
         raise ValueError(
             f"The maps of {listing(maps.table.index[is_blank].tolist())} are 0 everywhere, so they "
             "have no direction. Leave those participants out."

@@ -29,9 +29,9 @@ from asdsubtype.evidence import BaseSubtyper, FitContext, Requirement
 from asdsubtype.metrics import held_out_scores, pairwise_auroc, stratified_folds
 from asdsubtype.normative.maps import _provenance
 from asdsubtype.normative.maps._layout import Layout
-from asdsubtype.normative.maps._maps import Maps, as_table
+from asdsubtype.normative.maps._maps import Maps, noted_table
 from asdsubtype.normative.subtypes._embedding import agreement_without, cluster, embed
-from asdsubtype.normative.subtypes._map_space import WIDEST_TESTED, MapSpace
+from asdsubtype.normative.subtypes._map_space import MAX_COLUMNS_TESTED, MapSpace
 
 # k groups take k - 1 eigenvectors. Directions in which everyone varies, such as overall thickness,
 # can come before those, so up to this many more are tried.
@@ -155,7 +155,7 @@ class SpectralSubtypes(BaseSubtyper):
         """Test the patients' maps for subtypes, and label them. See :meth:`BaseSubtyper.fit`."""
         super().fit(X, y, groups=groups)
         is_unadjusted = self.covariates is not None and not self.covariates_
-        if is_unadjusted and self.n_clusters_ > 1 and self.n_features_in_ > WIDEST_TESTED:
+        if is_unadjusted and self.n_clusters_ > 1 and self.n_features_in_ > MAX_COLUMNS_TESTED:
             warn(
                 "No covariates came with these maps, so none were regressed out, and the groups "
                 "may be sites. Add site and the other covariates as columns, and name them in "
@@ -244,7 +244,7 @@ class SpectralSubtypes(BaseSubtyper):
             maps = self._layout.maps(self, X)
             scores = self._space.scores(maps, self._covariates_of(maps), self.check_codes)
             return Scores(scores, maps.table.index, pd.RangeIndex(scores.shape[1]))
-        table = as_table(X)
+        table = noted_table(X)
         remembered = _provenance.remembered_names(table)
         known = {plain(name) for name in remembered}
         named = [

@@ -3,16 +3,15 @@
 import re
 
 import numpy as np
-import pandas as pd
 
-from asdsubtype._core import CATEGORY_NAMES, listing, plain, refuse_repeated_ids
+from asdsubtype._core import CATEGORY_NAMES, as_category, listing, plain, refuse_repeated_ids
 from asdsubtype.study.auditing._cohort import ERROR, MIN_ROWS, NOTE, WARNING, Cohort, Findings
 
 ID_NAMES = re.compile(
     r"(?<![a-z])(id|subject|subjectkey|participant|unnamed|index|case no)(?![a-z])"
 )
 UNNAMED = re.compile(r"unnamed(:| column) \d+")
-LARGEST_EXACT = 2.0**53
+MAX_EXACT = 2.0**53
 # A value is out of all proportion this many of the others' ranges beyond them.
 RANGES_FOR_OUTLIER = 3
 # So many continuous scores are never all equal in two people.
@@ -28,7 +27,7 @@ def repeated_ids(cohort: Cohort) -> Findings:
         yield ERROR, index.name, str(error)
     floats = cohort.table.select_dtypes(float).filter(regex=r"(?i)id|subject")
     for name, ids in [(index.name, index)] * (index.dtype.kind == "f") + list(floats.items()):
-        if np.any(np.abs(ids) >= LARGEST_EXACT):
+        if np.any(np.abs(ids) >= MAX_EXACT):
             message = (
                 f"The IDs in {name or 'the index'!r} are too long for a float, and have been "
                 "rounded. Read the file again with read_cohort(..., id=), which keeps them as text."
@@ -56,11 +55,9 @@ def text_in_numbers(cohort: Cohort) -> Findings:
     """Find scores that are not numbers, and categories that are spelt in several ways."""
     for name, message in cohort.refusals["text"].items():
         yield ERROR, name, message
-    for column in (cohort.groups, cohort.sites):
-        levels = pd.Series([] if column is None else column.dropna().unique(), dtype=object)
-        if column is not None and (
-            repeated := levels[levels.map(plain).duplicated(False)].tolist()
-        ):
+    for column in (c for c in (cohort.groups, cohort.sites) if c is not None):
+        values = column.dropna().drop_duplicates()
+        if repeated := values[as_category(values).duplicated(keep=False)].tolist():
             yield NOTE, column.name, f"In {column.name!r}, {listing(repeated)} count as one value."
 
 
@@ -106,14 +103,15 @@ def impossible_values(cohort: Cohort) -> Findings:
         (least, low, high, most) = ascending[[0, 1, counts[j] - 2, counts[j] - 1], j]
         if least == 0 < ascending[counts[j] // 2, j] and "thickness" in plain(name):
             message = (
-                f"Column {name!r} is 0 for {listing(ids[numbers[name] == 0].tolist())}, which "
+                f"Column {name!r} is 0 for participant "
+                f"{listing(ids[numbers[name] == 0].tolist())}, which "
                 "marks a failed region. Read it with missing_values=0."
             )
             yield WARNING, name, message
         elif high > low and max(most - high, low - least) > RANGES_FOR_OUTLIER * (high - low):
             value = most if most - high > low - least else least
             message = (
-                f"Column {name!r} is {value:g} for "
+                f"Column {name!r} is {value:g} for participant "
                 f"{listing(ids[numbers[name] == value].tolist())}, and from {low:g} to {high:g} "
                 "for nearly all others. Check it against the source."
             )

@@ -1,18 +1,20 @@
 """The audit's checks of how scores relate to each other, to the groups and to the sites."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from asdsubtype._core import Levels, basis, counted, listing, plain
+from asdsubtype._core import as_category, basis, counted, listing, plain
 from asdsubtype.study.auditing._cohort import MIN_ROWS, NOTE, WARNING, Cohort, Findings
 
 # A finding must be large enough to matter, and this unlikely by chance over all that is tried.
 LEVEL = 0.001
 DERIVED_R2, SAME_COLUMN, MAX_COLUMNS_TO_COMPARE = 0.95, 0.999, 2000
 LEAKING_GAP, SITE_SHARE, LOST_SHARE = 0.25, 0.15, 0.2
+MAX_PATTERNS_TO_TRY = 20
 FAILED = ("fail", "failed", "reject")
 QUALITY_NAMES = re.compile(r"(?<![a-z])(qc|quality)(?![a-z])")
 
@@ -55,30 +57,34 @@ def derived_scores(cohort: Cohort) -> Findings:
 
 
 def missing_by_site(cohort: Cohort) -> Findings:
-    """Find sites that keeping only complete rows would lose."""
-    is_complete = cohort.numbers.notna().all(axis=1)
-    worst = cohort.numbers.isna().sum().idxmax() if not is_complete.all() else None
-    if cohort.sites is not None and worst is not None:
+    """Find sites, or many rows, that keeping only complete rows would lose."""
+    missing = cohort.numbers.isna()
+    if (is_complete := ~missing.any(axis=1)).all():
+        return
+    kept = f"Only {is_complete.sum()} of {len(is_complete)} rows have every score"
+    column, remedy = _costliest_columns(missing)
+    if cohort.sites is not None:
         by_site = is_complete.groupby(_merged(cohort.sites))
-        chance = (1 - is_complete.mean()) ** by_site.size()
-        if (
-            lost := by_site.sum()
-            .index[(by_site.sum() == 0) & (chance < LEVEL / by_site.ngroups)]
-            .tolist()
-        ):
-            message = (
-                f"Only {is_complete.sum()} of {len(is_complete)} rows have every score, and they "
-                f"come from {np.sum(by_site.sum() > 0)} of {by_site.ngroups} sites: none from "
-                f"{listing(lost)}. {worst!r} is missing most often, and could be left out."
-            )
-            yield WARNING, worst, message
+        counts, chance = by_site.sum(), (1 - is_complete.mean()) ** by_site.size()
+        if lost := counts.index[(counts == 0) & (chance < LEVEL / len(counts))].tolist():
+            sites = f"{np.sum(counts > 0)} of {len(counts)} sites: none from {listing(lost)}"
+            yield WARNING, column, f"{kept}, and they come from {sites}. {remedy}"
             return
     if 1 - is_complete.mean() > LOST_SHARE:
-        message = (
-            f"Only {is_complete.sum()} of {len(is_complete)} rows have every score. {worst!r} is "
-            "missing most often. Leave it out, or impute."
-        )
-        yield NOTE, worst, message
+        yield NOTE, column, f"{kept}. {remedy}"
+
+
+def _costliest_columns(missing: pd.DataFrame) -> tuple[Any, str]:
+    """Find the scores that cost the most rows each. Those of one test go missing together."""
+    gaps = missing.to_numpy()[missing.any(axis=1) & ~missing.all(axis=1)]
+    if not gaps.size:
+        return missing.columns[0], "The others have none."
+    distinct, counts = np.unique(np.packbits(gaps, axis=1), axis=0, return_counts=True)
+    patterns = distinct[np.argsort(-counts, kind="stable")[:MAX_PATTERNS_TO_TRY]]
+    regained = np.array([counts @ ~(distinct & ~pattern).any(axis=1) for pattern in patterns])
+    best = np.argmax(regained / np.bitwise_count(patterns).sum(axis=1))
+    names = missing.columns[np.flatnonzero(np.unpackbits(patterns[best]))].tolist()
+    return names[0], f"Leaving out {listing(names)} would bring back {regained[best]}."
 
 
 def missingness_leak(cohort: Cohort) -> Findings:
@@ -180,6 +186,4 @@ def few_participants(cohort: Cohort) -> Findings:
 
 def _merged(column: pd.Series) -> pd.Series:
     """Give one spelling to each value."""
-    known = column.dropna()
-    levels = Levels.of(known)
-    return pd.Series(levels.names[levels.codes(known)], known.index, object).reindex(column.index)
+    return as_category(column).astype(object)

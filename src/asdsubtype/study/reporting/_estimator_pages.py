@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from asdsubtype import plotting
-from asdsubtype._core import counted, final_step, input_of
+from asdsubtype._core import final_step, input_of
 from asdsubtype.study.reporting._citations import citations
 from asdsubtype.study.reporting._method_pictures import method_pictures
 from asdsubtype.study.reporting._report import Block, Picture, Report, Table, settings_of, versions
@@ -102,11 +102,9 @@ def _forest(model: Any, X: Any, y: Any) -> tuple[str, Sections]:
             ),
         ],
     }
-    return (
-        f"{counted(model.n_clusters_, 'subgroup')} in "
-        f"{counted(model.subgroup_classes_.nunique(), 'class')}.\n{model.verdict()}",
-        sections,
-    )
+    sizes = model.subgroup_classes_.value_counts(sort=False)
+    found = " and ".join(f"{k} subgroups in class {name}" for name, k in sizes[sizes > 1].items())
+    return f"{found or 'No class is split into subgroups'}.\n{model.verdict()}", sections
 
 
 def _enrichment(model: Any, X: Any, y: Any) -> tuple[str, Sections]:

@@ -1,15 +1,15 @@
 """The report of a study: the verdict, then the nine parts that reviewers ask for."""
 
 import hashlib
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from asdsubtype import plotting
-from asdsubtype._core import counted
+from asdsubtype._core import as_category, counted
 from asdsubtype.study._participants import OTHER_GROUP
-from asdsubtype.study._replication import Replication
+from asdsubtype.study._replication import SAME_GROUPS, Replication
 from asdsubtype.study.reporting._citations import citations
 from asdsubtype.study.reporting._method_pictures import method_pictures
 from asdsubtype.study.reporting._report import Block, Picture, Report, Table, settings_of, versions
@@ -17,7 +17,7 @@ from asdsubtype.study.reporting._report import Block, Picture, Report, Table, se
 if TYPE_CHECKING:
     from asdsubtype.study._study import Study
 
-MAX_SCORES_SHOWN, SEVERITY_SHARE = 12, 0.9
+MAX_SCORES_SHOWN, MAX_GAPS_SHOWN, SEVERITY_SHARE = 12, 5, 0.9
 NULL_COLUMNS = {"null_low": "one population: 5%", "null_median": "median", "null_high": "95%"}
 
 
@@ -57,11 +57,15 @@ def _participants(study: "Study") -> list[Block]:
         )
     ]
     cases = study.data.drop(excluded.index[excluded["reason"] == OTHER_GROUP])
-    sites = pd.Series("all", cases.index) if plan.site is None else cases[plan.site].map(str)
+    sites = (
+        pd.Series("all", cases.index)
+        if plan.site is None
+        else as_category(cases[plan.site]).astype(object).map(str)
+    )
     gaps = cases[plan.features + plan.covariates].isna()
     if gaps.any(axis=None) or plan.site is not None:
         lacking = (
-            gaps[gaps.sum().loc[lambda n: n > 0].nlargest(5).index]
+            gaps[_telling_columns(gaps)]
             .groupby(sites)
             .sum()
             .rename(columns=lambda name: f"lack {name}".replace("_", " "))
@@ -71,7 +75,8 @@ def _participants(study: "Study") -> list[Block]:
             lacking
         )
         caption = (
-            "By site, with the scores that are missing most often. Those set aside may differ from "
+            "By site, with the scores whose absence accounts for the most. Those set aside "
+            "may differ from "
             "the rest."
         )
         blocks.append(Table("missing", table.rename_axis("site"), caption))
@@ -83,6 +88,15 @@ def _participants(study: "Study") -> list[Block]:
         *blocks,
         Table("audit", found, "What the audit found. study.audit has the details and remedies."),
     ]
+
+
+def _telling_columns(gaps: pd.DataFrame) -> list[Any]:
+    """Choose columns in turn by the incomplete rows that those before leave unexplained."""
+    chosen: list[Any] = []
+    while len(chosen) < MAX_GAPS_SHOWN and gaps.any(axis=None):
+        chosen.append(gaps.sum().idxmax())
+        gaps = gaps[~gaps[chosen[-1]]]
+    return chosen
 
 
 def _evidence(study: "Study", detectable: str) -> list[Block]:
@@ -118,6 +132,10 @@ def _stability(study: "Study", kind: str) -> list[Block]:
     by_group = measures.by_participant.groupby(labels.rename("group"))
     table = pd.DataFrame({"mean": by_group.mean(), "least": by_group.min()})
     return [
+        f"k-means and the {kind} agree at an adjusted Rand index of "
+        f"{measures.methods['k-means']:.2f}."
+        + f" They are different splits, so what follows says little about the {kind}."
+        * bool(measures.methods["k-means"] < SAME_GROUPS),
         "On 80% subsamples, k-means agrees with its partition of everyone at an adjusted Rand "
         f"index of {observed:.2f}. One population would give {median:.2f}, and up to {high:.2f}: "
         "stability alone is no evidence of subtypes.",

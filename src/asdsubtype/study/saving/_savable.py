@@ -1,6 +1,5 @@
 """The classes that a saved model may hold, and which of their attributes."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,7 @@ from asdsubtype.study._imputation import CopulaImputer
 from asdsubtype.study._plan import Plan
 from asdsubtype.study._preparation import CovariateRemover, ScoreReader
 
-# These keep nothing of any one participant, so all their attributes are saved, but OF_THE_RUN.
-OF_THE_RUN = re.compile("callback|^seed_$")
+# These keep nothing of any one participant, so all their attributes are saved.
 WHOLE = (
     *(Pipeline, FrozenEstimator, StandardScaler, RobustScaler, MinMaxScaler, PCA),
     *(ScoreReader, Plan, CopulaImputer, CovariateRemover, Evidence, Assigner, Levels),
@@ -35,7 +33,7 @@ SUBTYPERS = (
 CLASSES: dict[str, type] = {kind.__name__: kind for kind in (*WHOLE, *SUBTYPERS)}
 # Of a subtyper, only these and its parameters are.
 SUBTYPER_ATTRIBUTES = (
-    *("evidence_", "n_clusters_", "best_k_", "centers_", "gaps_", "covariates_"),
+    *("evidence_", "n_clusters_", "best_k_", "centers_", "gaps_", "covariates_", "seed_"),
     *("n_features_in_", "feature_names_in_", "_sklearn_output_config"),
     *("_assigner", "_extremes", "_sizes", "_space", "_layout"),
 )
@@ -58,7 +56,7 @@ def state_of(model: Any) -> tuple[str, dict[str, Any]]:
             state["clusterer"] = repr(state["clusterer"])  # on record, but not needed to predict
         state |= {name: vars(model)[name] for name in SUBTYPER_ATTRIBUTES if name in vars(model)}
     elif kind in WHOLE:
-        state = {name: value for name, value in vars(model).items() if not OF_THE_RUN.search(name)}
+        state = {name: value for name, value in vars(model).items() if "callback" not in name}
     elif kind is FullRank:
         raise ValueError(
             "A Gaussian process on the full grid needs its participants' covariates to predict, "

@@ -8,7 +8,7 @@ import numpy as np
 from asdsubtype._core import Floats, Ints, kernel, lean, lean_inlined, random_bits
 from asdsubtype._core.lanes import LANES, lane_sum, load, splat, store
 
-N_STRIPS, BANDS_PER_UNIT, LARGEST_Z = 256, 32, 16
+N_STRIPS, BANDS_PER_UNIT, MAX_Z = 256, 32, 16
 START, WIDTH, HEIGHT, SURE = range(4)
 # Each try fails about one time in twenty, or in two for a slice. No loop comes near this.
 MAX_TRIES = 500
@@ -46,7 +46,7 @@ def tilted_density(x: Floats, z: Floats) -> Floats:
 def polya_gamma(logit: float, envelope: Floats, state: Ints) -> float:
     """Draw from PG(1, logit)."""
     z = abs(logit) / 2
-    if not z < LARGEST_Z:  # so far out, it is an inverse Gaussian to within 1e-12
+    if not z < MAX_Z:  # so far out, it is an inverse Gaussian to within 1e-12
         half = -math.log(uniform(state)) * math.cos(math.pi * uniform(state)) ** 2 / z
         ratio = 1 + half - math.sqrt(half * (2 + half))
         return (ratio if uniform(state) * (1 + ratio) <= 1 else 1 / ratio) / (4 * z)

@@ -11,7 +11,7 @@ import numpy as np
 from asdsubtype._core import Floats
 from asdsubtype.trials.sampler._logistic_kernels import (
     BANDS_PER_UNIT,
-    LARGEST_Z,
+    MAX_Z,
     N_STRIPS,
     tilted_density,
 )
@@ -25,7 +25,7 @@ SPARE_STRIPS = 10
 @cache
 def envelope() -> Floats:
     """Give each strip's start, width and height, and the share that is surely kept, by band."""
-    z = np.arange(LARGEST_Z * BANDS_PER_UNIT) / BANDS_PER_UNIT
+    z = np.arange(MAX_Z * BANDS_PER_UNIT) / BANDS_PER_UNIT
     low, high = np.zeros_like(z), np.ones_like(z)
     for _ in range(70):  # the mode, by trisection
         left, right = low + (high - low) / 3, high - (high - low) / 3
