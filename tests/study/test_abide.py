@@ -1,3 +1,7 @@
+import re
+import shutil
+from pathlib import Path
+
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
@@ -40,3 +44,12 @@ def test_a_copy_that_lost_its_quotation_marks_is_refused(cohorts, tmp_path):
     (tmp_path / "copy.csv").write_bytes((cohorts / ABIDE_II).read_bytes().replace(b'"', b""))
     with pytest.raises(ValueError, match=r"Line \d+"):
         read_cohort(tmp_path / "copy.csv", "SUB_ID")
+
+
+def test_the_readme_shows_what_its_example_prints(cohorts, tmp_path, monkeypatch, capsys):
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    code, shown = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", readme, re.S).groups()
+    shutil.copy(cohorts / "abide1" / "Phenotypic_V1_0b_preprocessed1.csv", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert capsys.readouterr().out.split() == shown.split()

@@ -12,7 +12,8 @@ LIBRARIES = ("asdsubtype", "sklearn", "joblib", "functools")
 def listing(values: Iterable[Any], most: int = 5) -> str:
     """Quote the first few values, for a message."""
     values = list(values)
-    return ", ".join(map(repr, values[:most])) + ", ..." * (len(values) > most)
+    n_more = len(values) - most
+    return ", ".join(map(repr, values[:most])) + f" and {n_more:,} more" * (n_more > 0)
 
 
 def counted(n: int, noun: str) -> str:

@@ -22,6 +22,7 @@ from asdsubtype._core import (
     encode_groups,
     fit_method,
     group_means,
+    listing,
     number_by_size,
     refuse_missing_codes,
     warn,
@@ -299,12 +300,11 @@ class BaseSubtyper(
         X = scores.values
         constant = scores.columns[np.ptp(X, axis=0) == 0].tolist()
         if len(constant) == X.shape[1]:
-            raise ValueError(f"Every row is the same in {constant[:5]}. Choose scores that vary.")
-        if constant:
-            warn(
-                f"Constant columns play no part in finding subtypes: {constant[:10]}"
-                + f" and {len(constant) - 10} more." * (len(constant) > 10)
+            raise ValueError(
+                f"Every row is the same in {listing(constant)}. Choose scores that vary."
             )
+        if constant:
+            warn(f"Constant columns play no part in finding subtypes: {listing(constant, 10)}.")
         forced = 1 if self.n_clusters == "auto" else self.n_clusters
         feasible = min(count_distinct_rows(X), len(X) - 1)
         if forced > feasible:

@@ -68,7 +68,7 @@ class CommunityGraphDisplay(Display):
             self.points_[subgroup] = ax.scatter(
                 x,
                 y,
-                s=28,
+                s=min(28, 7000 / len(points)),
                 color=colour_of(subgroup),
                 marker=MARKERS[shapes.index(name) % len(MARKERS)],
                 label="Unspecified"

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from asdsubtype._core._messages import listing
 from asdsubtype._core._types import Bools, Floats
 from asdsubtype._core.inputs._scores import Scores
 
@@ -93,7 +94,7 @@ def _complaint(scores: Scores, is_code: Bools) -> str:
     if np.abs(codes).min() < MIN_CODE_FOR_ALL_COLUMNS:
         in_python = f"{{{names[first]}: {in_python}}}"
         on_command_line = " ".join(f"{scores.columns[first]}={code}" for code in written)
-    others = ", ".join(names[j] for j in columns[1:6]) + ", ..." * (columns.size > 6)
+    others = listing(scores.columns[columns[1:]].tolist())
     return (
         f"Column {names[first]} holds {codes[counts.argmax()]:g} in {counts.max()} of {len(X)} "
         "rows, far outside its other values: it looks like a missing-value code, which would "
