@@ -177,7 +177,8 @@ if __name__ == "__main__":
         f"{k} ({ari:.2f})" if true_k > 1 else str(k)
         for true_k, k, ari in on_real[["true_k", "k", "ari"]].itertuples(index=False)
     ]
-    table = table.round(dict.fromkeys(table, 1) | {"Mean ARI": 2, "Median ms": 0}).join(
+    table = table.round(dict.fromkeys(table, 1) | {"Mean ARI": 2, "Median ms": 0})
+    table = table.astype({"Median ms": int}).join(
         on_real.pivot_table("cell", "method", "cohort", aggfunc="first", sort=False)
     )
     print(
